@@ -7,12 +7,16 @@ from cloudevents.http.event import CloudEvent
 from functions_framework import aio
 from starlette.requests import Request
 
-# Imports make many objects and no garbage. At Python's default, collecting them takes a fifth of the cold start.
-gc.set_threshold(20_000)
+# Imports make many objects and no garbage, so the collector is kept away from them, now and later.
+gc.disable()
 
 from functions.host import start_host  # noqa: E402
 
 host = start_host()
+
+gc.freeze()
+gc.set_threshold(20_000)
+gc.enable()
 
 
 @aio.http

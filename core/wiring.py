@@ -6,6 +6,7 @@ from importlib import import_module
 
 from pydantic import SecretStr
 
+from core.adapters import deferred
 from core.adapters.http import Http
 from core.adapters.maumon import Maumon
 from core.adapters.openai import OpenAiApi
@@ -41,11 +42,12 @@ def has_model(settings: Settings) -> bool:
 
 
 def preload(settings: Settings, *, model: bool) -> None:
-    """Imports the SDKs that the first request will need, so that an instance which starts idle is ready for it."""
+    """Imports what the first request will need of the SDKs, so that an instance which starts idle is ready for it."""
+    deferred.defer(*deferred.OPENAI, *deferred.FIRESTORE)
     if settings.store == "firestore":
         import_module("core.adapters.firestore")
     if model and has_model(settings):
-        import_module("openai")
+        import_module("openai._client")
 
 
 def build_models(settings: Settings, secrets: Secrets | None = None) -> OpenAiApi | None:

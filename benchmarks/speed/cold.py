@@ -11,11 +11,11 @@ from benchmarks.speed.rig import FLOOR, SOHRI, TUNED, memory_mib, new_project, p
 ROUNDS = 9
 SCENARIO = "senimate"
 MESSAGE_ONLY = "Sohri, `message` alone"
-COMPILED = "Sohri, with bytecode"
+UNCOMPILED = "Sohri, without bytecode"
 
 
 def measure(rig):
-    samples, compiled = defaultdict(lambda: defaultdict(list)), rig.with_bytecode()
+    samples, uncompiled = defaultdict(lambda: defaultdict(list)), rig.without_bytecode()
     with plain_model() as model:
         for _ in range(ROUNDS):
             project = new_project()
@@ -34,10 +34,10 @@ def measure(rig):
                 _first_turns(model, waiting, began, samples[MESSAGE_ONLY])
 
             began = time.perf_counter()
-            with compiled.function(model) as function:
+            with uncompiled.function(model) as function:
                 call = Call(function, SOHRI, SCENARIO)
-                samples[COMPILED]["opening"].append(time.perf_counter() - began)
-                _first_turns(model, call, began, samples[COMPILED])
+                samples[UNCOMPILED]["opening"].append(time.perf_counter() - began)
+                _first_turns(model, call, began, samples[UNCOMPILED])
 
     got = {name: {what: median(values) for what, values in each.items()} for name, each in samples.items()}
     rows = [

@@ -1,6 +1,5 @@
 """The emulator, the scripted model and the contenders' processes."""
 
-import compileall
 import shutil
 import tempfile
 import uuid
@@ -12,6 +11,7 @@ from pathlib import Path
 import psutil
 
 from core.settings import Settings
+from tests.support.buildpack import build
 from tests.support.emulator import running_emulator
 from tests.support.functions import ROOT, running_function
 from tests.support.model_server import scripted_model
@@ -20,6 +20,7 @@ SOHRI, FLOOR, USUAL, TUNED = "Sohri", "Floor", "LangGraph as it comes", "LangGra
 CONTENDERS = (SOHRI, FLOOR, USUAL, TUNED)
 REPLY = "아, 그러셨군요. 말씀해 주셔서 고마워요."
 MIB = 2**20
+_BYTECODE = shutil.ignore_patterns("__pycache__")
 _PEERS = {FLOOR: ("floor.py", "message"), USUAL: ("graph.py", "usual"), TUNED: ("graph.py", "tuned")}
 # Whatever the shell holds, nothing here reaches a hosted model, a webhook or a tracing service.
 _SEALED = {name.upper(): "" for name in Settings.model_fields} | {
@@ -32,13 +33,11 @@ _SEALED = {name.upper(): "" for name in Settings.model_fields} | {
 class Rig:
     emulator: str
     source: Path
-    """A copy of the product without bytecode, as in the archive that is deployed."""
+    """A copy of the product, built as it is for deployment."""
 
-    def with_bytecode(self):
-        """As after `pip install`, or on a developer's second start."""
-        copy = shutil.copytree(self.source, self.source.with_name("compiled"))
-        compileall.compile_dir(copy, quiet=1)
-        return Rig(self.emulator, copy)
+    def without_bytecode(self):
+        """As on a developer's first start, or after a deployment by other means than the Terraform module."""
+        return Rig(self.emulator, shutil.copytree(self.source, self.source.with_name("plain"), ignore=_BYTECODE))
 
     @contextmanager
     def function(self, model, contender=SOHRI, target="api", project=None, **settings):
@@ -65,8 +64,9 @@ def running_rig():
     with running_emulator() as emulator, tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "source")
         for package in ("core", "functions", "scenarios"):
-            shutil.copytree(ROOT / package, source / package, ignore=shutil.ignore_patterns("__pycache__"))
+            shutil.copytree(ROOT / package, source / package, ignore=_BYTECODE)
         shutil.copy(ROOT / "main.py", source)
+        build(source)
         yield Rig(emulator, source)
 
 

@@ -6,9 +6,9 @@ from datetime import UTC
 from urllib.parse import urlencode
 
 import google.auth
+from google.api_core.grpc_helpers_async import create_channel
 from google.auth.exceptions import GoogleAuthError
-from google.cloud.firestore_v1 import types
-from google.cloud.firestore_v1.services.firestore.transports import FirestoreGrpcAsyncIOTransport
+from google.cloud.firestore_v1.types import firestore as types
 from grpc import StatusCode, aio
 
 from core.adapters import firestore_messages as messages
@@ -20,7 +20,9 @@ TIMEOUT_S = 3.0
 # gRPC takes a moment to drop a dead connection, and a repeat that comes at once can be sent down it again.
 READ_PAUSES_S = (0, 0.02, 0.1)
 EMULATOR_PROJECT = "demo-sohri"
-ENDPOINT = "firestore.googleapis.com:443"
+HOST = "firestore.googleapis.com"
+ENDPOINT = f"{HOST}:443"
+SCOPES = ("https://www.googleapis.com/auth/cloud-platform", "https://www.googleapis.com/auth/datastore")
 SERVICE = "/google.firestore.v1.Firestore"
 CHANNEL_OPTIONS = (
     ("grpc.max_receive_message_length", -1),
@@ -129,8 +131,8 @@ class FirestoreStore:
         project = self._project or default_project
         if not project:
             raise StoreUnavailable("Firestore needs a project. Set GOOGLE_CLOUD_PROJECT.")
-        channel = FirestoreGrpcAsyncIOTransport.create_channel(
-            ENDPOINT, credentials=credentials, options=CHANNEL_OPTIONS
+        channel = create_channel(
+            ENDPOINT, credentials, default_scopes=SCOPES, default_host=HOST, options=CHANNEL_OPTIONS
         )
         return Connection(channel, f"projects/{project}/databases/{self._database}")
 

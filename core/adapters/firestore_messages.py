@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any, assert_never
 
-from google.cloud.firestore_v1 import types
+from google.cloud.firestore_v1.types import firestore as types
 
 from core.ports import ABSENT, Collection, Delete, Key, Listing, Overdue, Put, Record, SetLease, Stored, Write
 

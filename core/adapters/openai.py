@@ -1,4 +1,7 @@
-"""OpenAI, Azure OpenAI and servers that speak their API, through the `openai` SDK."""
+"""OpenAI, Azure OpenAI and servers that speak their API, through the `openai` SDK.
+
+Its names are imported from the modules that define them: see `deferred`.
+"""
 
 import asyncio
 import math
@@ -141,14 +144,14 @@ class OpenAiApi:
     @asynccontextmanager
     async def _bounded(self, deadline: float | None = None) -> AsyncIterator[None]:
         """One wait on the server. Errors lose their cause, since a server's message can quote the prompt or the key."""
-        import openai
+        from openai._exceptions import APIStatusError
 
         try:
             async with asyncio.timeout_at(deadline or self._next_deadline()):
                 yield
         except TimeoutError:
             raise Unreachable("the model timed out") from None
-        except openai.APIStatusError as error:
+        except APIStatusError as error:
             kind = Unreachable if error.status_code >= 500 or error.status_code == 429 else Outage
             raise kind(f"the model's server answered {error.status_code}") from None
         except (ValueError, RecursionError):
@@ -166,36 +169,39 @@ class OpenAiApi:
         return self._keyed
 
     def _new_client(self) -> "AsyncOpenAI":
-        import openai
+        from openai._base_client import DefaultAsyncHttpxClient
+        from openai._client import AsyncOpenAI
+        from openai._constants import DEFAULT_CONNECTION_LIMITS
 
         settings = self._settings
-        limits = copy(openai.DEFAULT_CONNECTION_LIMITS)
+        limits = copy(DEFAULT_CONNECTION_LIMITS)
         limits.keepalive_expiry = _KEEP_CONNECTIONS_S
-        http_client = openai.DefaultAsyncHttpxClient(limits=limits)
+        http_client = DefaultAsyncHttpxClient(limits=limits)
         common: dict[str, Any] = {"api_key": "unset", "max_retries": 0, "http_client": http_client}
         if not settings.azure_openai_endpoint:
-            return openai.AsyncOpenAI(base_url=settings.openai_base_url or "https://api.openai.com/v1", **common)
+            return AsyncOpenAI(base_url=settings.openai_base_url or "https://api.openai.com/v1", **common)
         if settings.azure_openai_version in (None, "v1"):
             resource = settings.azure_openai_endpoint.rstrip("/").removesuffix("/openai/v1")
-            return openai.AsyncOpenAI(base_url=f"{resource}/openai/v1/", **common)
-        return openai.AsyncAzureOpenAI(
+            return AsyncOpenAI(base_url=f"{resource}/openai/v1/", **common)
+        from openai.lib.azure import AsyncAzureOpenAI
+
+        return AsyncAzureOpenAI(
             azure_endpoint=settings.azure_openai_endpoint, api_version=settings.azure_openai_version, **common
         )
 
 
 async def _post(client: "AsyncOpenAI", path: str, body: dict[str, Any]) -> Any:
     """Tries once more at once. The SDK's own retries would sleep away the time that a caller can wait."""
-    import openai
+    from openai._exceptions import APIConnectionError, InternalServerError
+    from openai._streaming import AsyncStream
 
     async def send() -> Any:
         streamed = bool(body.get("stream"))
-        return await client.post(
-            path, body=body, cast_to=object, stream=streamed, stream_cls=openai.AsyncStream[object]
-        )
+        return await client.post(path, body=body, cast_to=object, stream=streamed, stream_cls=AsyncStream[object])
 
     try:
         return await send()
-    except (openai.APIConnectionError, openai.InternalServerError):
+    except (APIConnectionError, InternalServerError):
         return await send()
 
 

@@ -50,6 +50,10 @@ resource "google_cloudfunctions2_function" "this" {
     service_account   = google_service_account.build.name
     docker_repository = google_artifact_registry_repository.images.id
 
+    # Google's build compiles the source and then resets its file times, which voids ordinary bytecode. With this set,
+    # to any time, Python checks bytecode by hash instead, and a cold start compiles nothing.
+    environment_variables = { SOURCE_DATE_EPOCH = "315532801" }
+
     source {
       storage_source {
         bucket = google_storage_bucket_object.source.bucket

@@ -67,6 +67,10 @@ run "the_deployment" {
     error_message = "Settings reach every function."
   }
   assert {
+    condition     = alltrue([for f in google_cloudfunctions2_function.this : can(f.build_config[0].environment_variables.SOURCE_DATE_EPOCH)])
+    error_message = "The build must write bytecode that outlives the resetting of file times."
+  }
+  assert {
     condition     = google_storage_bucket_object.source.name == "abc123.zip"
     error_message = "A change of source must change the object's name."
   }

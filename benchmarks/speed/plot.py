@@ -2,9 +2,9 @@
 
 from matplotlib.figure import Figure
 
-from benchmarks.speed.rig import FLOOR, SOHRI, TUNED, USUAL
+from benchmarks.speed.rig import FLOOR, ONCE, SOHRI, TUNED, USUAL
 
-COLOURS = {SOHRI: "#0072b2", FLOOR: "#666666", USUAL: "#d55e00", TUNED: "#e69f00"}
+COLOURS = {SOHRI: "#0072b2", FLOOR: "#666666", USUAL: "#d55e00", ONCE: "#cc79a7", TUNED: "#e69f00"}
 
 
 def draw(series, file):

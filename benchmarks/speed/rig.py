@@ -17,11 +17,17 @@ from tests.support.functions import ROOT, running_function
 from tests.support.model_server import scripted_model
 
 SOHRI, FLOOR, USUAL, TUNED = "Sohri", "Floor", "LangGraph as it comes", "LangGraph tuned"
-CONTENDERS = (SOHRI, FLOOR, USUAL, TUNED)
+ONCE = "LangGraph, one checkpoint a turn"
+CONTENDERS = (SOHRI, FLOOR, USUAL, ONCE, TUNED)
 REPLY = "아, 그러셨군요. 말씀해 주셔서 고마워요."
 MIB = 2**20
 _BYTECODE = shutil.ignore_patterns("__pycache__")
-_PEERS = {FLOOR: ("floor.py", "message"), USUAL: ("graph.py", "usual"), TUNED: ("graph.py", "tuned")}
+_PEERS = {
+    FLOOR: ("floor.py", "message"),
+    USUAL: ("graph.py", "usual"),
+    ONCE: ("graph.py", "once"),
+    TUNED: ("graph.py", "tuned"),
+}
 # Whatever the shell holds, nothing here reaches a hosted model, a webhook or a tracing service.
 _SEALED = {name.upper(): "" for name in Settings.model_fields} | {
     "LANGSMITH_TRACING_V2": "false",

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from core.api import MessageInput
@@ -13,7 +14,8 @@ from core.dialogue.state import State
 from core.ports import Memory, Model, Skills, Usage
 from core.session import Session
 from core.settings import Settings
-from core.understanding.models import Context
+from core.understanding.models import Context, Reading
+from core.understanding.rules import understand_by_rules
 from core.understanding.tiers import Understander, Understood
 from core.wording.prompt import Prompt
 
@@ -73,3 +75,7 @@ class TurnContext:
         return Context(
             setup.scenario, setup.now, state.node, state.question, state.slots, state.history, setup.user_metadata
         )
+
+    @cached_property
+    def by_rules(self) -> Reading:
+        return understand_by_rules(self.text, self.listening)

@@ -1,6 +1,8 @@
 """Decides whether there is something to understand, and has it understood."""
 
+import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from core.base import SafetyCategory
@@ -11,6 +13,20 @@ from core.understanding.resolving import resolved
 from core.understanding.rules import understand_by_rules
 from core.understanding.safety import danger_by_phrase, danger_by_weights
 from core.understanding.tiers import Understood
+
+
+def read_ahead(turn: TurnContext) -> None:
+    """Has the rules read the words while the caller waits on the store. They change nothing, so they need no lease."""
+
+    def read() -> None:
+        # The turn meets the same failure, and reports it without the user's words.
+        with suppress(Exception):
+            _ = turn.by_rules
+
+    if turn.message and turn.message.nlu is None:
+        # Two rounds of the loop later, since gRPC sends a request in the next one.
+        loop = asyncio.get_running_loop()
+        loop.call_soon(loop.call_soon, read)
 
 
 async def hear(turn: TurnContext, on_guess: Callable[[Heard], None]) -> Heard:
@@ -36,6 +52,7 @@ async def hear(turn: TurnContext, on_guess: Callable[[Heard], None]) -> Heard:
             turn.text,
             turn.listening,
             turn.journal.usage,
+            by_rules=turn.by_rules,
             model_name=turn.session.settings.nlu_llm_choice,
             deadline=turn.deadline,
             on_guess=lambda guess: on_guess(_heard(turn, guess)),

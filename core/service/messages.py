@@ -6,11 +6,12 @@ from collections.abc import Callable
 
 from core.api import NewMessage, Turn
 from core.errors import SohriError
-from core.pipeline.context import Journal
+from core.pipeline.context import Journal, TurnContext
+from core.pipeline.gate import read_ahead
 from core.ports import ABSENT, Put, Stored
 from core.scenario.documents import pointer
 from core.service.callers import Caller
-from core.service.playing import input_digest, log_turn, play
+from core.service.playing import input_digest, log_turn, play, turn_context
 from core.service.rates import one_more_message
 from core.service.records import TurnRecord, live_session, turn_key
 from core.service.runtime import Runtime
@@ -24,22 +25,27 @@ async def answer(runtime: Runtime, message: NewMessage, caller: Caller, send: Ca
     if message.debug:
         caller.must_be_backend("`debug`")
     message_id, journal = message.message_id or uuid.uuid4().hex, Journal()
+    context: TurnContext | None = None
+
+    async def admit(session: Session) -> bool:
+        nonlocal context
+        context = await _admitted(runtime, session, message, caller, journal)
+        read_ahead(context)
+        return True
+
     await runtime.budget.refresh()
     async with runtime.locks.hold(
         message.session_id,
         lambda stored: live_session(stored, caller, runtime.clock()),
-        lambda session: _admit(runtime, session, message, caller),
+        admit,
         unless_stored=turn_key(message.session_id, message_id),
     ) as hold:
         journal.stage_ms["lock"] = round((time.perf_counter() - journal.began) * 1000, 2)
-        session = hold.session
         if hold.already_done:
             turn, unsent = _replay(hold.already_done, message)
         else:
-            scenario = await runtime.catalog.by_hash(session.scenario.hash)
-            if not caller.is_backend:
-                session = session.model_copy(update={"messages": one_more_message(session.messages, runtime.clock())})
-            played = await play(runtime, session, scenario, journal, (message_id, message.message_input), send)
+            assert context, "a lease is taken only on the session as it was last admitted"
+            played = await play(runtime, context, message_id, send)
             with journal.timing("commit"):
                 # Even a store that showed the session without this record cannot make a message run twice.
                 writes = (Put(played.turn_record, ABSENT), *played.more)
@@ -49,7 +55,7 @@ async def answer(runtime: Runtime, message: NewMessage, caller: Caller, send: Ca
             unsent = played.outcome.sentences if played.outcome and turn.completion else []
     for sentence in unsent:
         send(sentence)
-    return await with_history(runtime.store, session, turn)
+    return await with_history(runtime.store, hold.session, turn)
 
 
 def _replay(stored: Stored, message: NewMessage) -> tuple[Turn, list[str]]:
@@ -59,7 +65,9 @@ def _replay(stored: Stored, message: NewMessage) -> tuple[Turn, list[str]]:
     return record.turn.model_copy(update={"replayed": True}), record.sentences
 
 
-async def _admit(runtime: Runtime, session: Session, message: NewMessage, caller: Caller) -> bool:
+async def _admitted(
+    runtime: Runtime, session: Session, message: NewMessage, caller: Caller, journal: Journal
+) -> TurnContext:
     """Refuses before the lease is taken, so that a refused message changes nothing."""
     if session.state.ended:
         raise SohriError("session_completed", "This session has completed. Start a new one.")
@@ -67,7 +75,7 @@ async def _admit(runtime: Runtime, session: Session, message: NewMessage, caller
         latest = session.state.turn
         raise SohriError("out_of_order", f"The latest turn is {latest}.", [{"path": "/after_turn", "turn": latest}])
     if not caller.is_backend:
-        one_more_message(session.messages, runtime.clock())
+        session = session.model_copy(update={"messages": one_more_message(session.messages, runtime.clock())})
     scenario = await runtime.catalog.by_hash(session.scenario.hash)
     if message.message_input.nlu:
         problems = [
@@ -76,7 +84,7 @@ async def _admit(runtime: Runtime, session: Session, message: NewMessage, caller
         ]
         if problems:
             raise SohriError("invalid_request", problems[0]["message"], [*problems[:20]])
-    return True
+    return turn_context(runtime, session, scenario, journal, message.message_input)
 
 
 def _lacks(field: str, name: str) -> str:

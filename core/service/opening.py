@@ -17,7 +17,7 @@ from core.scenario.models import Scenario
 from core.service.callers import Caller
 from core.service.catalog import reference
 from core.service.lock import pause
-from core.service.playing import Played, log_turn, play
+from core.service.playing import Played, log_turn, play, turn_context
 from core.service.rates import count_new_session
 from core.service.records import TurnRecord, is_tombstone, session_key, turn_key
 from core.service.runtime import Runtime
@@ -112,7 +112,8 @@ async def _open(runtime: Runtime, session_id: str, scenario: Scenario, options: 
     facts = await _known_facts(runtime, scenario, options.user_id, journal)
     session = _new_session(session_id, scenario, options, runtime.clock(), facts)
     speaks = scenario.bot_first if options.bot_first is None else options.bot_first
-    played = await play(runtime, session, scenario, journal, send=(lambda _: None) if speaks else None)
+    context = turn_context(runtime, session, scenario, journal, None)
+    played = await play(runtime, context, None, send=(lambda _: None) if speaks else None)
     content = runtime.catalog.content_writes(scenario)
     with journal.timing("commit"):
         await _commit(runtime, played, [*content, *more], is_contested=bool(more))

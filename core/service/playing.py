@@ -49,16 +49,10 @@ def input_digest(message: MessageInput) -> str:
 
 
 async def play(
-    runtime: Runtime,
-    session: Session,
-    scenario: Scenario,
-    journal: Journal,
-    message: tuple[str, MessageInput] | None = None,
-    send: Callable[[str], None] | None = lambda _: None,
+    runtime: Runtime, context: TurnContext, message_id: str | None, send: Callable[[str], None] | None
 ) -> Played:
     """With no message it is the opening, and with no `send` one in which the bot says nothing."""
-    message_id, given = message or (None, None)
-    context = _context(runtime, session, scenario, journal, given)
+    session, given = context.session, context.message
     outcome = await run_turn(context, send) if send else None
     turn, now = turn_of(context, message_id, outcome), runtime.clock()
 
@@ -82,12 +76,12 @@ async def play(
     more = [
         *events_of_turn(after, context.setup, record, now),
         *(review_items_of_turn(context, outcome, now) if outcome else []),
-        *runtime.budget.spend(journal.usage),
+        *runtime.budget.spend(context.journal.usage),
     ]
     return Played(context, outcome, turn, session_record(after), turn_record(after, record), more)
 
 
-def _context(
+def turn_context(
     runtime: Runtime, session: Session, scenario: Scenario, journal: Journal, message: MessageInput | None
 ) -> TurnContext:
     tools, setup, state = runtime.tools, session.setup(scenario, runtime.clock()), session.state

@@ -41,12 +41,13 @@ class Understander:
         context: Context,
         usage: Usage,
         *,
+        by_rules: Reading | None = None,
         model_name: str | None = None,
         deadline: float | None = None,
         on_guess: Callable[[Reading], None] = lambda _: None,
     ) -> Understood:
         """`on_guess` gets the rules' best reading before any wait begins. `deadline` is in the event loop's time."""
-        guess = understand_by_rules(text, context)
+        guess = by_rules or understand_by_rules(text, context)
         if guess.complete or not (self._model or self._matcher):
             return Understood(guess)
         on_guess(guess)

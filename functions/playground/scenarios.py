@@ -5,8 +5,6 @@ from functools import lru_cache
 
 from core.base import Frozen
 from core.scenario.documents import pointer
-from core.scenario.drawing import to_svg
-from core.scenario.drawing.labels import readable
 from core.scenario.models import Graph, Scenario, SlotType, Transition
 from core.scenario.registry import BUNDLED
 from core.scenario.validation import Problem
@@ -78,6 +76,8 @@ async def listing(service: Service) -> Listing:
 
 @lru_cache(maxsize=16)
 def drawn(scenario: Scenario) -> Drawn:
+    from core.scenario.drawing import to_svg
+
     slots = scenario.slots.items()
     return Drawn(
         slug=scenario.slug,
@@ -101,5 +101,7 @@ def _ways(graph: Graph) -> Iterator[Way]:
 
 
 def _way(path: str, node: str | None, transition: Transition) -> Way:
+    from core.scenario.drawing.labels import readable
+
     condition, fields = readable(transition.condition), sorted(transition.fields)
     return Way(path=path, node=node, target=transition.target, name=transition.name, condition=condition, fields=fields)

@@ -1,4 +1,4 @@
-"""LangGraph with its published Firestore checkpointer: understand, then word. Neither variant takes a lock."""
+"""LangGraph with its published Firestore checkpointer: understand, then word. No variant takes a lock."""
 
 import os
 from functools import cache
@@ -57,6 +57,11 @@ async def _turn(request, state, **options):
 @aio.http
 async def usual(request):
     return await _turn(request, Usual)
+
+
+@aio.http
+async def once(request):
+    return await _turn(request, Usual, durability="exit")
 
 
 @aio.http

@@ -5,10 +5,11 @@ import pytest
 from google.auth.credentials import AnonymousCredentials
 from google.auth.exceptions import DefaultCredentialsError
 from google.cloud.firestore import AsyncClient
+from google.cloud.firestore_v1.services.firestore.transports import FirestoreTransport
 from google.cloud.firestore_v1.vector import Vector
 from grpc import StatusCode
 
-from core.adapters.firestore import FirestoreStore
+from core.adapters.firestore import HOST, SCOPES, FirestoreStore
 from core.errors import Conflict, StoreUnavailable
 from core.ports import ABSENT, Key, Listing, Put, Record, SetLease
 from tests.support.loopback import free_port
@@ -96,6 +97,10 @@ async def test_google_needs_a_project(monkeypatch):
     monkeypatch.setattr("google.auth.default", lambda: (AnonymousCredentials(), None))
     with pytest.raises(StoreUnavailable, match="GOOGLE_CLOUD_PROJECT"):
         await FirestoreStore(None, "(default)", None).read(KEY)
+
+
+def test_the_host_and_the_scopes_are_the_sdks():
+    assert (FirestoreTransport.DEFAULT_HOST, FirestoreTransport.AUTH_SCOPES) == (HOST, SCOPES)
 
 
 async def test_default_credentials_open_a_tls_channel(monkeypatch):

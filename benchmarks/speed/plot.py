@@ -2,9 +2,9 @@
 
 from matplotlib.figure import Figure
 
-from benchmarks.speed.rig import FLOOR, ONCE, SOHRI, TUNED, USUAL
+from benchmarks.speed.rig import FLOOR, ONCE, PLUMBING, SOHRI, TUNED, USUAL
 
-COLOURS = {SOHRI: "#0072b2", FLOOR: "#666666", USUAL: "#d55e00", ONCE: "#cc79a7", TUNED: "#e69f00"}
+COLOURS = {SOHRI: "#0072b2", FLOOR: "#666666", USUAL: "#d55e00", ONCE: "#cc79a7", TUNED: "#e69f00", PLUMBING: "#bbbbbb"}
 
 
 def draw(series, file):
@@ -20,11 +20,13 @@ def draw(series, file):
 
 def _turns(axes, medians):
     for name, ms in medians.items():
-        axes.plot(list(ms), list(ms.values()), "o--" if name == FLOOR else "o-", color=COLOURS[name], label=name)
+        axes.plot(
+            list(ms), list(ms.values()), "o--" if name in (FLOOR, PLUMBING) else "o-", color=COLOURS[name], label=name
+        )
     axes.set(title="A warm turn, instant model", xlabel="Turn of the session", ylabel="Median, ms", xscale="log")
     axes.set_xticks(list(medians[SOHRI]), [f"{turn:,}" for turn in medians[SOHRI]])
     # Room for the legend above the lines.
-    axes.set_ylim(0, 1.3 * axes.get_ylim()[1])
+    axes.set_ylim(0, 1.4 * axes.get_ylim()[1])
     axes.minorticks_off()
     axes.legend(frameon=False, ncols=2, loc="upper left")
 

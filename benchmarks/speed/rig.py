@@ -17,8 +17,8 @@ from tests.support.functions import ROOT, running_function
 from tests.support.model_server import scripted_model
 
 SOHRI, FLOOR, USUAL, TUNED = "Sohri", "Floor", "LangGraph as it comes", "LangGraph tuned"
-ONCE = "LangGraph, one checkpoint a turn"
-CONTENDERS = (SOHRI, FLOOR, USUAL, ONCE, TUNED)
+ONCE, PLUMBING = "LangGraph, one checkpoint a turn", "Plumbing alone"
+CONTENDERS = (SOHRI, FLOOR, USUAL, ONCE, TUNED, PLUMBING)
 REPLY = "아, 그러셨군요. 말씀해 주셔서 고마워요."
 MIB = 2**20
 _BYTECODE = shutil.ignore_patterns("__pycache__")
@@ -27,6 +27,7 @@ _PEERS = {
     USUAL: ("graph.py", "usual"),
     ONCE: ("graph.py", "once"),
     TUNED: ("graph.py", "tuned"),
+    PLUMBING: ("plumbing.py", "message"),
 }
 # Whatever the shell holds, nothing here reaches a hosted model, a webhook or a tracing service.
 _SEALED = {name.upper(): "" for name in Settings.model_fields} | {

@@ -11,7 +11,7 @@ from benchmarks.speed.sampling import medians_ms
 ROUNDS = 60
 # The turn, and how many sessions share its samples: they are turn 1, turns 16 to 25, 171 to 230 and 1,971 to 2,030.
 SESSIONS_AT = {1: ROUNDS, 20: 6, 200: 1, 2000: 1}
-# LangGraph would need longer than the rest of the benchmark to get further.
+# LangGraph would need longer than the rest of the benchmark to get further, and the plumbing keeps no history.
 LANGGRAPH_STOPS_AT = 200
 
 

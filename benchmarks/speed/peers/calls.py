@@ -14,29 +14,25 @@ SCHEMA = {
     "required": ["intent", "dialogue_act"],
     "additionalProperties": False,
 }
+LAYOUT = {"type": "json_schema", "json_schema": {"name": "understanding", "strict": True, "schema": SCHEMA}}
 
 client = AsyncOpenAI()
 
 
 async def understand(history, text):
     completion = await client.chat.completions.create(
-        model=MODEL,
-        messages=_messages(UNDERSTAND, history=history[-4:], user_said=text),
-        response_format={
-            "type": "json_schema",
-            "json_schema": {"name": "understanding", "strict": True, "schema": SCHEMA},
-        },
+        model=MODEL, messages=messages(UNDERSTAND, history=history[-4:], user_said=text), response_format=LAYOUT
     )
     return json.loads(completion.choices[0].message.content)
 
 
 async def word(history, text, understanding):
-    messages = _messages(WORD, history=history[-HISTORY_TURNS:], user_said=text, understanding=understanding)
-    completion = await client.chat.completions.create(model=MODEL, messages=messages)
+    prompt = messages(WORD, history=history[-HISTORY_TURNS:], user_said=text, understanding=understanding)
+    completion = await client.chat.completions.create(model=MODEL, messages=prompt)
     return completion.choices[0].message.content
 
 
-def _messages(instructions, **data):
+def messages(instructions, **data):
     return [
         {"role": "system", "content": instructions},
         {"role": "user", "content": json.dumps(data, ensure_ascii=False)},

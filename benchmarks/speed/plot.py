@@ -26,9 +26,9 @@ def _turns(axes, medians):
     axes.set(title="A warm turn, instant model", xlabel="Turn of the session", ylabel="Median, ms", xscale="log")
     axes.set_xticks(list(medians[SOHRI]), [f"{turn:,}" for turn in medians[SOHRI]])
     # Room for the legend above the lines.
-    axes.set_ylim(0, 1.4 * axes.get_ylim()[1])
+    axes.set_ylim(0, 1.3 * axes.get_ylim()[1])
     axes.minorticks_off()
-    axes.legend(frameon=False, ncols=2, loc="upper left")
+    axes.legend(frameon=False, ncols=2, loc="upper left", fontsize=8, columnspacing=1)
 
 
 def _first_sentence(axes, waits):

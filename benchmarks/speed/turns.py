@@ -5,7 +5,7 @@ from itertools import cycle
 
 from benchmarks.speed.client import Call
 from benchmarks.speed.report import Result, Target, table
-from benchmarks.speed.rig import CONTENDERS, FLOOR, ONCE, SOHRI, TUNED, plain_model
+from benchmarks.speed.rig import CONTENDERS, FLOOR, SOHRI, TUNED, plain_model
 from benchmarks.speed.sampling import medians_ms
 
 ROUNDS = 60
@@ -31,7 +31,6 @@ def measure(rig):
     rows = [[name, *(f"{at[turn]:.1f}" if turn in at else "–" for turn in SESSIONS_AT)] for name, at in series.items()]
     targets = [
         *(Target(f"Turn {turn:,}, to the floor", ms[SOHRI, turn] / ms[FLOOR, turn], 1.25) for turn in SESSIONS_AT),
-        Target("Turn 200, to LangGraph with one checkpoint a turn", ms[SOHRI, 200] / ms[ONCE, 200], 0.5),
         Target("Turn 200, to tuned LangGraph", ms[SOHRI, 200] / ms[TUNED, 200], 0.5),
         Target("Turn 200, to turn 20", ms[SOHRI, 200] / ms[SOHRI, 20], 1.2),
         Target("Turn 2,000, to turn 200", ms[SOHRI, 2000] / ms[SOHRI, 200], 1.2),

@@ -24,8 +24,10 @@ def find_values(
     `also` names more symbols of the grammar to look for. The question that was `asked` may tell the half of the day.
     """
     chart, found = chart_of(text, language), []
-    cues = [best for best, *_ in select(chart, ("cue",))]
-    for phrases in select(chart, (*_VALUES, *also)):
+    values = list(select(chart, (*_VALUES, *also)))
+    has_an_hour = any("hour" in each.fields for phrases in values for each in phrases)
+    cues = [best for best, *_ in select(chart, ("cue",))] if has_an_hour else []
+    for phrases in values:
         best = phrases[0]
         senses = tuple(each.fields | _cue(each, cues, asked, language) for each in phrases)
         kind = "piece" if best.symbol in also and "value" not in best.fields else kind_of(best.fields)
@@ -41,9 +43,8 @@ def select(chart: Chart, symbols: Sequence[str]) -> Iterator[list[Phrase]]:
     """For each chosen span in text order, its phrases of these symbols: by rank, then in the order of `symbols`."""
     order = {symbol: place for place, symbol in enumerate((IDIOM, *symbols))}
     taken_to = 0
-    for start in reversed(chart.phrases):
-        phrases = [phrase for phrase in chart.phrases[start] if phrase.symbol in order and start >= taken_to]
-        phrases = [phrase for phrase in phrases if "alone" not in phrase.fields or _is_whole_answer(chart, phrase)]
+    for start in (each for each in chart.starts_of(order, chart.starts) if each >= taken_to):
+        phrases = [phrase for phrase in chart.at(start, order) if "alone" not in phrase.fields or _is_whole_answer(chart, phrase)]
         ends = [p.end for p in phrases if _starts_well(chart, p, start == taken_to) and _ends_well(chart, p, symbols)]
         if ends:
             taken_to = max(ends)
@@ -82,7 +83,7 @@ def _ends_well(chart: Chart, phrase: Phrase, symbols: Sequence[str]) -> bool:
     # After a space, it is the first syllable of another word: 세 시 반찬.
     if phrase.weak or phrase.void or text[end - 1 : end + 1].isascii() or text[end - 2 : end - 1] == " ":
         return False
-    goes_on = any(following.symbol in symbols and not following.weak for following in chart.phrases.get(end, ()))
+    goes_on = any(not following.weak for following in chart.at(end, symbols))
     return goes_on or text[phrase.start].isascii() or _is_unmistakable(text, phrase)
 
 

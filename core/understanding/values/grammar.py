@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from functools import cache
+from functools import cache, cached_property
 from string import digits
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from core.language import pack
-from core.understanding.values.lexicon import Lexicon, compiled
+from core.understanding.values.lexicon import Lexicon, compiled, key
 from core.understanding.values.mention import Fields
 from core.understanding.values.numerals import Numerals
 from core.understanding.values.phones import Phones
@@ -29,7 +30,7 @@ _LOOKS = {"&<": True, "!<": False}
 Binding = tuple[str, range | None]
 
 
-class Rule(NamedTuple):
+class Rule(Struct, frozen=True):
     """What a complete match becomes, and what must or must not come after it."""
 
     symbol: str
@@ -37,12 +38,29 @@ class Rule(NamedTuple):
     comes_next: dict[str, bool]
 
 
-class Step:
-    """A place in the trie of all rules: the rules that end here, and the ways on, by the next phrase's symbol."""
+# The elements of a rule that are still to be matched.
+Path = tuple[list[str], Rule]
 
-    def __init__(self) -> None:
-        self.rules: list[Rule] = []
-        self.onward: defaultdict[str, dict[Binding | None, Step]] = defaultdict(lambda: defaultdict(Step))
+
+class Step:
+    """A place in the trie of all rules, which grows only as far as texts lead."""
+
+    def __init__(self, paths: list[Path]) -> None:
+        self.paths, self.rules = paths, [rule for rest, rule in paths if all(each[-1] == "?" for each in rest)]
+
+    @cached_property
+    def onward(self) -> dict[str, dict[Binding | None, "Step"]]:
+        """The ways on, by the next phrase's symbol."""
+        ways: dict[str, dict[Binding | None, list[Path]]] = defaultdict(dict)
+        for rest, rule in self.paths:
+            for at, wording in enumerate(each.removesuffix("?") for each in rest):
+                # The quote keeps a set of words apart from the rules' symbols.
+                names, *bound = wording[1:-1].split(":") if wording[0] == "<" else [""]
+                for symbol in names.split("|") if names else [f"'{wording}"]:
+                    ways[symbol].setdefault(_binding(*bound) if bound else None, []).append((rest[at + 1 :], rule))
+                if wording == rest[at]:
+                    break
+        return {symbol: {binding: Step(paths) for binding, paths in its.items()} for symbol, its in ways.items()}
 
 
 class Grammar:
@@ -50,34 +68,28 @@ class Grammar:
 
     def __init__(self, language: str) -> None:
         parts = numbers, _ = pack(language, "numbers"), pack(language, "dates")
-        self.numerals, self.phones, self.first_step = Numerals(numbers["numerals"]), Phones(language), Step()
+        self.numerals, self.phones = Numerals(numbers["numerals"]), Phones(language)
         self.digit_initials = {*digits, *self.numerals.words.initials, *self.phones.initials}
         self._edges: dict[str, str] = numbers["edges"]
         layouts = [(symbol, each.split()) for part in parts for symbol, own in part["layouts"].items() for each in own]
-        self.layouts = [(pattern, _rule(symbol, rest)) for symbol, (pattern, *rest) in layouts]
-        self._wordings: dict[str, None] = {}
-        for symbol, notations in (each for part in parts for each in part["rules"].items()):
-            for notation in notations:
-                self._add_rule(symbol, notation.split())
-        # The quote keeps a set of words apart from the rules' symbols.
-        self.words = Lexicon((word, f"'{each}") for each in self._wordings for word in each.split("|"))
+        self.layouts = [(pattern, _path(symbol, rest)[1]) for symbol, (pattern, *rest) in layouts]
+        paths = [_path(symbol, each.split()) for part in parts for symbol, own in part["rules"].items() for each in own]
+        wordings = dict.fromkeys(each.removesuffix("?") for rest, _ in paths for each in rest if each[0] != "<")
+        self.words = Lexicon((word, f"'{each}") for each in wordings for word in each.split("|"))
+        self.first_step, self.openings, self._firsts = Step(paths), cache(self._openings), defaultdict(set)
+        for symbol, ways in self.first_step.onward.items():
+            for _, rule in (path for step in ways.values() for path in step.paths):
+                self._firsts[rule.symbol].add(symbol)
 
     def edge(self, name: str) -> re.Pattern[str]:
         return compiled(self._edges[name])
 
-    def _add_rule(self, symbol: str, elements: list[str]) -> None:
-        steps, rule = [self.first_step], _rule(symbol, elements)
-        for element in (each for each in elements if "=" not in each and each[:2] not in _LOOKS):
-            wording, binding = element.removesuffix("?"), None
-            if wording.startswith("<"):
-                names, *bound = wording[1:-1].split(":")
-                symbols, binding = names.split("|"), _binding(*bound) if bound else None
-            else:
-                symbols, self._wordings[wording] = [f"'{wording}"], None
-            onward = [step.onward[name][binding] for step in steps for name in symbols]
-            steps = onward + steps if element.endswith("?") else onward
-        for step in steps:
-            step.rules.append(rule)
+    def _openings(self, *symbols: str) -> set[str]:
+        """The one or two letters with which a phrase of these symbols can begin."""
+        reached = list(symbols)
+        for symbol in reached:
+            reached += self._firsts[symbol].difference(reached)
+        return self.digit_initials | {key(word) for each in reached if each[0] == "'" for word in each[1:].split("|")}
 
 
 grammar = cache(Grammar)
@@ -88,7 +100,8 @@ def _binding(name: str, limits: str = "") -> Binding:
     return name, range(int(least), int(greatest) + 1) if limits else RANGES.get(name)
 
 
-def _rule(symbol: str, elements: list[str]) -> Rule:
+def _path(symbol: str, elements: list[str]) -> Path:
     pairs = (each.split("=") for each in elements if "=" in each)
     fields = {name: text if text[0].isalpha() else float(text) if "." in text else int(text) for name, text in pairs}
-    return Rule(symbol, fields, {each[2:-1]: _LOOKS[each[:2]] for each in elements if each[:2] in _LOOKS})
+    rule = Rule(symbol, fields, {each[2:-1]: _LOOKS[each[:2]] for each in elements if each[:2] in _LOOKS})
+    return [each for each in elements if "=" not in each and each[:2] not in _LOOKS], rule

@@ -1,7 +1,9 @@
 """What the rest of the package passes around."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
+
+from msgspec import Struct
 
 from core.base import Scalar
 from core.understanding.clauses import Span
@@ -21,7 +23,7 @@ def without(fields: Fields, *names: str) -> Fields:
     return {name: value for name, value in fields.items() if name not in names}
 
 
-class Phrase(NamedTuple):
+class Phrase(Struct, frozen=True):
     """A stretch of text that the grammar recognises as `symbol`."""
 
     symbol: str

@@ -3,8 +3,9 @@
 import time
 from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from core.errors import Outage, Unreachable
 from core.ports import Message, Model, Usage
@@ -13,8 +14,7 @@ FAILURES = 4
 PAUSE_S = 10.0
 
 
-@dataclass
-class _Trouble:
+class _Trouble(Struct):
     failures: int = 0
     paused_until: float = 0.0
 

@@ -1,9 +1,10 @@
 """Reads the words that live in data: the language packs and the common prompts."""
 
-import tomllib
 from functools import cache
 from importlib.resources import files
 from typing import Any
+
+import tomli
 
 from core.base import composed
 
@@ -18,14 +19,14 @@ def languages() -> tuple[str, ...]:
 @cache
 def pack(language: str, part: str) -> dict[str, Any]:
     """One file of a pack, read on first use. Callers share the result and must not change it."""
-    return tomllib.loads(pack_file(language, f"{part}.toml"))
+    return tomli.loads(composed(pack_file(language, f"{part}.toml")))
 
 
 def pack_file(language: str, name: str) -> str:
-    return composed((_PACKS / language / name).read_text(encoding="utf-8-sig"))
+    return (_PACKS / language / name).read_text(encoding="utf-8-sig")
 
 
 @cache
 def prompts(job: str) -> dict[str, Any]:
     """What a model is told for one job, in every language: `core/prompts/JOB.toml`."""
-    return tomllib.loads((files("core") / "prompts" / f"{job}.toml").read_text(encoding="utf-8"))
+    return tomli.loads((files("core") / "prompts" / f"{job}.toml").read_text(encoding="utf-8"))

@@ -3,11 +3,11 @@
 import json
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Annotated, TypeVar
 from urllib.parse import unquote
 
+from msgspec import Struct, field
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 from pydantic_core import from_json
 from starlette.requests import ClientDisconnect, Request
@@ -52,8 +52,7 @@ class ReviewQuery(BaseModel, defer_build=True):
     limit: int = Field(limits.PAGE, ge=1, le=1000)
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(Struct, frozen=True):
     request: Request
     caller: Caller
     service: Service

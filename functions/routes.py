@@ -1,9 +1,9 @@
 """Every route, and the function that serves it. `api` serves them all."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 from typing import Literal
 
+from msgspec import Struct
 from pydantic import BaseModel
 from starlette.responses import Response
 
@@ -23,8 +23,7 @@ AUTHOR: tuple[Permission, ...] = ("author",)
 OPERATE: tuple[Permission, ...] = ("operate",)
 
 
-@dataclass(frozen=True)
-class Endpoint:
+class Endpoint(Struct, frozen=True):
     target: Target | None
     """None: every function serves it, to anyone. Only a backend may call those of `admin`."""
     method: str

@@ -23,7 +23,7 @@ def publish(
     percent: Annotated[int, typer.Option(min=1, max=100, help="The share of users who get it.")] = 100,
 ) -> None:
     """Publish a scenario for new sessions, to everyone or to a share of users."""
-    from dataclasses import replace
+    from msgspec.structs import replace
 
     report = report_on(file)
     if report.scenario is None:

@@ -11,7 +11,7 @@ from contextlib import asynccontextmanager
 from copy import copy
 from typing import TYPE_CHECKING, Any
 
-from pydantic import BaseModel, FiniteFloat
+from msgspec import Struct, convert
 
 from core.errors import Filtered, Outage, Unreachable
 from core.ports import Message, Secret, Usage
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 _LEAST_EFFORT = {r".*-(pro|chat)\b": None, r"gpt-(5\.[0-9]+(?!.*codex)|6-(luna|sol))": "none", r"gpt-[6-9]": "low"}
 # Some servers refuse these, and a request works without them.
 _DISPENSABLE = ("reasoning_effort", "store")
+# Headers of the SDK's own statistics, which no server needs and which take a tenth of a call's processor time.
+_ABOUT_THE_MACHINE = ("Lang", "Package-Version", "OS", "Arch", "Runtime", "Runtime-Version", "Async", "Retry-Count")
 _IDENTIFIER = re.compile(r"[\w.\[\]-]{1,64}", re.ASCII)
 _BYTES_A_TOKEN = 4
 _REPLY_TOKENS = 400
@@ -34,28 +36,28 @@ _EMBEDDING_BATCH = 512
 _KEEP_CONNECTIONS_S = 60
 
 
-class _Text(BaseModel, defer_build=True):
+class _Text(Struct):
     content: str | None = None
     refusal: str | None = None
 
 
-class _Choice(BaseModel, defer_build=True):
+class _Choice(Struct):
     message: _Text | None = None
     delta: _Text | None = None
     finish_reason: str | None = None
 
 
-class _Tokens(BaseModel, defer_build=True):
+class _Tokens(Struct):
     prompt_tokens: int = 0
     completion_tokens: int = 0
 
 
-class _Vector(BaseModel, defer_build=True):
+class _Vector(Struct):
     index: int
-    embedding: list[FiniteFloat]
+    embedding: list[float]
 
 
-class _Answer(BaseModel, defer_build=True):
+class _Answer(Struct):
     """The little that is read of a completion, a chunk or an embeddings list. The SDK checks none of it."""
 
     choices: list[_Choice] = []
@@ -192,13 +194,15 @@ class OpenAiApi:
         return self._keyed
 
     def _new_client(self) -> "AsyncOpenAI":
-        from openai import DEFAULT_CONNECTION_LIMITS, AsyncAzureOpenAI, AsyncOpenAI, DefaultAsyncHttpxClient
+        from openai import DEFAULT_CONNECTION_LIMITS, AsyncAzureOpenAI, AsyncOpenAI, DefaultAsyncHttpxClient, omit
 
         settings = self._settings
         limits = copy(DEFAULT_CONNECTION_LIMITS)
         limits.keepalive_expiry = _KEEP_CONNECTIONS_S
         http_client = DefaultAsyncHttpxClient(limits=limits)
-        common: dict[str, Any] = {"api_key": "unset", "max_retries": 0, "http_client": http_client}
+        # `_bounded` limits every wait, so the SDK's own timers would only cost time.
+        common: dict[str, Any] = {"api_key": "unset", "max_retries": 0, "timeout": None, "http_client": http_client}
+        common["default_headers"] = {f"X-Stainless-{name}": omit for name in _ABOUT_THE_MACHINE}
         if not settings.azure_openai_endpoint:
             return AsyncOpenAI(base_url=settings.openai_base_url or "https://api.openai.com/v1", **common)
         if settings.azure_openai_version in (None, "v1"):
@@ -241,7 +245,7 @@ def _estimate(text: str) -> int:
 
 
 def _read(raw: object, usage: Usage) -> _Answer:
-    answer = _Answer.model_validate(raw)
+    answer = convert(raw, _Answer, strict=False)
     if answer.usage:
         usage.input += answer.usage.prompt_tokens
         usage.output += answer.usage.completion_tokens
@@ -259,6 +263,6 @@ def _content(choice: _Choice, text: _Text | None) -> str:
 
 def _unit(vector: list[float]) -> list[float]:
     length = math.hypot(*vector)
-    if not length:
-        raise Outage("an embedding was empty")
+    if not 0 < length < math.inf:
+        raise Outage("an embedding was empty or not finite")
     return [part / length for part in vector]

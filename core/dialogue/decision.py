@@ -1,7 +1,9 @@
 """Track, route and move: everything about a turn that code decides."""
 
-from dataclasses import dataclass, replace
 from typing import get_args
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from core import limits
 from core.dialogue.alerts import with_alerts_noted, with_globals_noted
@@ -19,8 +21,7 @@ from core.dialogue.transitions import Attempt, is_on_safety_node
 from core.understanding.concerns import Concern
 
 
-@dataclass(frozen=True)
-class Decision:
+class Decision(Struct, frozen=True):
     before: State
     state: State
     heard: UserInput

@@ -1,7 +1,9 @@
 """What a turn does to an open check or emergency, or how it opens one. It comes before tracking and routing."""
 
-from dataclasses import dataclass, replace
 from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from core.base import Frozen, SafetyCategory
 from core.dialogue.inputs import Setup, UserInput
@@ -36,8 +38,7 @@ class SafetyAlert(Frozen):
     """The words that began the check or the emergency."""
 
 
-@dataclass(frozen=True)
-class SafetyStep:
+class SafetyStep(Struct, frozen=True):
     heard: UserInput
     """What is left for tracking and routing."""
     check: Check | None = None

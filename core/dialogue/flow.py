@@ -1,7 +1,9 @@
 """Carries a route out: enters nodes, passes through those that do not wait, digresses and returns."""
 
-from dataclasses import dataclass, replace
 from typing import assert_never
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from core.dialogue.corrections import beyond, cut_back_to, gone_back_to, routed_on
 from core.dialogue.inputs import Setup
@@ -16,8 +18,7 @@ from core.understanding.models import Understanding
 BOOKMARKS = 4
 
 
-@dataclass(frozen=True)
-class Arrival:
+class Arrival(Struct, frozen=True):
     node: str
     resumed: bool = False
     """An earlier visit goes on, so its words were already said."""

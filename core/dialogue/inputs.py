@@ -1,10 +1,10 @@
 """What a turn is decided from, besides the state."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
+from msgspec import Struct
 from pydantic import JsonValue
 
 from core.base import SlotValue
@@ -20,12 +20,11 @@ from core.understanding.safety import Danger
 Fallback = Literal["no_input", "not_understood"]
 
 
-@dataclass(frozen=True)
-class Setup:
+class Setup(Struct, frozen=True):
     scenario: Scenario
     now: datetime
     """The session's clock, in its time zone."""
-    user_metadata: Mapping[str, JsonValue] = field(default_factory=dict)
+    user_metadata: Mapping[str, JsonValue] = {}
     max_fallback_retries: int | None = None
     alerts_have_receiver: bool = False
     """Only then may the bot say that someone is being told."""
@@ -39,15 +38,14 @@ class Setup:
         return self.scenario.graph.nodes[node_id]
 
 
-@dataclass(frozen=True)
-class UserInput:
+class UserInput(Struct, frozen=True):
     """The gate's verdict: an understanding, a fallback, or with neither, the opening."""
 
     understanding: Understanding | None = None
     fallback: Fallback | None = None
-    ambiguous: Mapping[str, list[SlotValue]] = field(default_factory=dict)
+    ambiguous: Mapping[str, list[SlotValue]] = {}
     """Slots with several readings, or with one that is doubtful."""
-    partial: Mapping[str, str] = field(default_factory=dict)
+    partial: Mapping[str, str] = {}
     """Slots of which only a part was said, with the words so far."""
     text: str = ""
     """The user's words. Here and below, sensitive values are already masked."""

@@ -1,7 +1,8 @@
 """An enrolled person asks not to be called again. The scenario waits while they are asked whether they mean it."""
 
-from dataclasses import replace
 from typing import get_args
+
+from msgspec.structs import replace
 
 from core.base import SafetyCategory
 from core.dialogue.emergency import SafetyStep, Then, resuming, without_meaning

@@ -1,7 +1,8 @@
 """The pieces that a plan is made of."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from core.base import SlotValue
 from core.scenario.models import Scenario, Text
@@ -10,8 +11,7 @@ from core.understanding.models import Question
 NODE_WORDS = ("initial", "default", "skill_failed")
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(Struct, frozen=True):
     key: str
     """A `responses` key, or one of the language pack's own."""
     node: str
@@ -25,8 +25,7 @@ class Part:
     """The author's text, where the plan has already chosen it."""
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(Struct, frozen=True):
     parts: list[Part]
     question: Question | None
     says_goodbye: bool = False
@@ -34,8 +33,7 @@ class Plan:
     """Said last if no part turns out to ask anything, so that the line does not go dead."""
 
 
-@dataclass(frozen=True)
-class Recollection:
+class Recollection(Struct, frozen=True):
     """What was looked up for this turn, outside the slots."""
 
     fact: str | None = None

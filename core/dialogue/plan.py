@@ -1,6 +1,6 @@
 """The plan of a reply: a reaction, the words of the nodes entered, then at most one question."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from core.dialogue.decision import Decision
 from core.dialogue.flow import Arrival

@@ -1,6 +1,6 @@
 """The end of a plan: the one question that the reply asks."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from core.base import SlotValue
 from core.dialogue.checklists import all_items, asks_with, items_to_ask

@@ -1,6 +1,6 @@
 """The first half of a plan: how the node that handled the turn reacts to what was said."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from core.base import Act, Role
 from core.dialogue.decision import Decision

@@ -1,7 +1,9 @@
 """The routing table: the first row that applies decides. docs/turns.md lists the rows by these numbers."""
 
-from dataclasses import dataclass, replace
 from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from core.dialogue.inputs import Setup, UserInput, facts_of
 from core.dialogue.slots import is_done, is_finished, lacks_confirmation, open_slots
@@ -18,8 +20,7 @@ LAST_FALLBACK_FOR_GLOBALS = 2 * LAST_FALLBACK
 Limit = Literal["turn_limit", "fallback_exhausted"]
 
 
-@dataclass(frozen=True)
-class Route:
+class Route(Struct, frozen=True):
     row: int
     reason: str
     move: Literal["stay", "go", "go_back", "give_up", "complete"] = "stay"

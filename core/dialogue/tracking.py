@@ -1,7 +1,6 @@
 """Takes an understanding into the state: slot values, declines, the confirmation and the counters."""
 
-from dataclasses import dataclass, field
-
+from msgspec import Struct
 from pydantic import Field
 
 from core import limits
@@ -24,8 +23,7 @@ class Rejection(Frozen):
     )
 
 
-@dataclass(frozen=True)
-class Tracked:
+class Tracked(Struct, frozen=True):
     state: State
     nlu: Understanding | None = None
     """As routing sees it; None on an opening or a fallback."""
@@ -34,12 +32,12 @@ class Tracked:
     """Slots that were filled, changed or emptied."""
     taken: bool = False
     """A value was given and stored."""
-    rejected: list[Rejection] = field(default_factory=list)
+    rejected: list[Rejection] = []
     passed: str | None = None
     confirms: bool = False
     progress: bool = False
     """It confirmed, or got one of the current node's slots done or nearer to done."""
-    partial: dict[str, str] = field(default_factory=dict)
+    partial: dict[str, str] = {}
     """Values of which the rest is to be asked for."""
 
     @property

@@ -1,8 +1,9 @@
 """Tries a list of transitions, and notes why each was or was not taken."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
 from typing import Literal
+
+from msgspec import Struct
 
 from core.scenario.conditions import BACKGROUND, Facts, holds
 from core.scenario.models import Scenario, Transition
@@ -22,19 +23,17 @@ Verdict = Literal[
 ]
 
 
-@dataclass(frozen=True)
-class Attempt:
+class Attempt(Struct, frozen=True):
     node: str | None
     """None for a global transition."""
     index: int | None
     """None for `default_next`."""
     verdict: Verdict
-    facts: Facts | None = field(default=None, compare=False, repr=False)
+    facts: Facts | None = None
     """What its condition could read."""
 
 
-@dataclass(frozen=True)
-class Standing:
+class Standing(Struct, frozen=True):
     """How things stand on a node, as far as its transitions are concerned."""
 
     node: str
@@ -45,7 +44,7 @@ class Standing:
     terminal: bool = False
     safety: bool = False
     corrected: bool = False
-    held: Collection[int] = field(default_factory=tuple)
+    held: Collection[int] = ()
 
 
 def first_global(scenario: Scenario, standing: Standing, attempts: list[Attempt]) -> Transition | None:

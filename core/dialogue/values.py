@@ -1,10 +1,10 @@
 """Whether a value fits its slot."""
 
 import re
-from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Any, Literal, assert_never
 
+from msgspec import Struct
 from pydantic import JsonValue
 
 from core import limits
@@ -22,8 +22,7 @@ _HUMAN_PRESSURES = {"systolic": range(40, 301), "diastolic": range(20, 201)}
 _MOMENTS: dict[str, type[date] | type[time]] = {"date": date, "time": time, "datetime": datetime}
 
 
-@dataclass(frozen=True)
-class Unfit:
+class Unfit(Struct, frozen=True):
     why: Why
 
 

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
+
+from msgspec import Struct
 
 from core.language import languages, pack
 
@@ -12,16 +13,14 @@ _MARKS = r"[\s\u200b.,/·…()~_‐-―−－-]"
 _LONGEST_PAUSE = 24
 
 
-@dataclass(frozen=True)
-class Piece:
+class Piece(Struct, frozen=True):
     start: int
     end: int
     digits: str
     is_word: bool
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(Struct, frozen=True):
     pieces: tuple[Piece, ...]
 
     @property

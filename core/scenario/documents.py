@@ -5,8 +5,9 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from core import limits
 
@@ -32,8 +33,7 @@ class TooDeep(ValueError):
         super().__init__(f"the JSON is nested more than {limits.BODY_DEPTH} deep; flatten it")
 
 
-@dataclass(frozen=True)
-class JsonDocument:
+class JsonDocument(Struct, frozen=True):
     value: Any
     duplicates: tuple[str, ...] = ()
     """Pointers to the keys that an object holds more than once. The last value is the one kept."""

@@ -1,10 +1,11 @@
 """Joins a scenario file with the files that it includes, so that what is validated and stored stands alone."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path, PurePosixPath
 from typing import Any
+
+from msgspec import Struct
 
 from core.base import composed
 from core.scenario.documents import BrokenJson, JsonDocument, TooDeep, parse_json, pointer
@@ -22,12 +23,11 @@ class BadInclude(Exception):
         self.code = code
 
 
-@dataclass
-class Joined:
-    value: Any = field(default_factory=dict)
-    duplicates: list[tuple[str, str]] = field(default_factory=list)
+class Joined(Struct):
+    value: Any = {}
+    duplicates: list[tuple[str, str]] = []
     """Each repeated key's file and pointer."""
-    _written_in: dict[str, str] = field(default_factory=dict)
+    _written_in: dict[str, str] = {}
 
     def file_of(self, path: str) -> str:
         """The included file that gave the value at a pointer, or the nearest one around it. Empty for the own file."""

@@ -1,8 +1,9 @@
 """Scenario files by slug: the `SOHRI_SCENARIOS` folder first, then the bundled ones."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct
 
 from core.base import composed
 from core.errors import SohriError, refusal_of
@@ -14,15 +15,14 @@ from core.scenario.validation import Report, validate_bytes
 Stamp = tuple[int, int]
 
 
-@dataclass
-class _File:
+class _File(Struct):
     stamp: Stamp
     data: bytes
     slug: str | None
     is_schema: bool
     includes: list[object]
     report: Report | None = None
-    included: dict[Path, Stamp | None] = field(default_factory=dict)
+    included: dict[Path, Stamp | None] = {}
 
 
 class Registry:

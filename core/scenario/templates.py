@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from core.scenario.conditions import slot_of
 
@@ -11,8 +12,7 @@ ITEM_FIELDS = ("items", "item")
 _BRACES = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
 
 
-@dataclass(frozen=True)
-class Placeholder:
+class Placeholder(Struct, frozen=True):
     field: str
     particle: str | None = None
     """The pair in `{slots.city:은/는}`."""

@@ -3,8 +3,9 @@
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime, timedelta
+
+from msgspec import Struct
 
 from core.api import LiveScenario, Published, RolledBack, ScenarioEntry, ScenarioRef
 from core.base import composed, digest
@@ -25,8 +26,7 @@ _ATTEMPTS = 5
 _SHORTEST_HASH = 6
 
 
-@dataclass(frozen=True)
-class _Slug:
+class _Slug(Struct, frozen=True):
     """What the store held for a slug."""
 
     read_at: datetime

@@ -2,9 +2,11 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from core import limits
 from core.api import MessageInput, Turn
@@ -26,8 +28,7 @@ from core.turn.outcome import Outcome
 from core.turn.screening import said_before
 
 
-@dataclass(frozen=True)
-class TurnWrites:
+class TurnWrites(Struct, frozen=True):
     session: Record
     turn: Record
     more: list[Put]

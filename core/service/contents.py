@@ -3,8 +3,9 @@
 import asyncio
 from collections import OrderedDict
 from contextlib import suppress
-from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+
+from msgspec import Struct, field
 
 from core import limits
 from core.errors import Conflict, StoreUnavailable
@@ -20,8 +21,7 @@ _RENEWED_EVERY = timedelta(days=1)
 _TRUSTED_FOR = timedelta(seconds=30)
 
 
-@dataclass
-class _Cached:
+class _Cached(Struct):
     scenario: Scenario
     seen_at: datetime | None = None
     """When the store was last known to hold it for long enough."""

@@ -4,8 +4,10 @@ import asyncio
 import logging
 import re
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from typing import Self, get_args
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from core import limits
 from core.base import SafetyCategory, composed
@@ -16,7 +18,7 @@ from core.errors import Conflict, ErrorCode, SafetyNotice, SohriError
 from core.identifiers import masked
 from core.language import languages, pack
 from core.masking import Masker
-from core.ports import ABSENT, SetLease
+from core.ports import ABSENT, Put, SetLease
 from core.scenario.models import alternatives
 from core.service.callers import Caller
 from core.service.commits import setup_of
@@ -41,8 +43,7 @@ _OVERLAP = 200
 _SESSION_ID = re.compile("[0-9a-f]{32}")
 
 
-@dataclass(frozen=True)
-class Refused:
+class Refused(Struct, frozen=True):
     """What can be made out of a message, however wrong the rest of it is."""
 
     session_id: str | None
@@ -124,7 +125,7 @@ async def _raise_once(
         # Erasing a user removes their turns before their events, so with this no words can be left behind.
         fence = [SetLease(last.record.key, None, last.version)] if last else []
         with suppress(Conflict):
-            await store.commit(ledger_write(session, stored, cry), replace(event, if_version=ABSENT), *fence, *more)
+            await store.commit(ledger_write(session, stored, cry), Put(event.record, ABSENT), *fence, *more)
             return True
 
 

@@ -5,9 +5,10 @@ import random
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
 from datetime import timedelta
 from weakref import WeakValueDictionary
+
+from msgspec import Struct
 
 from core.errors import Conflict, SohriError, StoreUnavailable
 from core.ports import Key, Put, Record, SetLease, Store, Stored, Write
@@ -21,8 +22,7 @@ _RETRY_STORE_S = 1.0
 _SETTLE_DOUBT_S = 5.0
 
 
-@dataclass
-class Hold:
+class Hold(Struct):
     """A session as it was read, with the lease on it if there was work to do."""
 
     store: Store

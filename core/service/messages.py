@@ -4,7 +4,8 @@ import time
 import uuid
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from core.api import NewMessage, Turn
 from core.errors import SohriError

@@ -3,8 +3,9 @@
 import asyncio
 import uuid
 from contextlib import suppress
-from dataclasses import replace
 from datetime import datetime
+
+from msgspec.structs import replace
 
 from core import limits
 from core.api import SessionOptions, Turn

@@ -1,10 +1,10 @@
 """Stored conversations, with what it takes to play them again."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import pairwise
 
+from msgspec import Struct
 from pydantic import JsonValue
 
 from core.api import MessageInput, SessionOptions
@@ -26,8 +26,7 @@ SESSIONS_SEARCHED = 10_000
 _FOREVER = datetime(2200, 1, 1, tzinfo=UTC)
 
 
-@dataclass(frozen=True)
-class Recording:
+class Recording(Struct, frozen=True):
     session: Session
     turns: list[TurnRecord]
     """The opening first."""

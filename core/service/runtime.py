@@ -1,8 +1,9 @@
 """What the parts of the service share."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
 from typing import Any, Protocol
+
+from msgspec import Struct
 
 from core.api import SessionOptions
 from core.memory.store import BuiltInMemory
@@ -34,8 +35,7 @@ class Extension(Protocol):
     async def erase(self, user_id: str) -> dict[str, int]: ...
 
 
-@dataclass(frozen=True)
-class Runtime:
+class Runtime(Struct, frozen=True):
     settings: Settings
     clock: Clock
     store: Store
@@ -47,11 +47,11 @@ class Runtime:
     free_tools: Tools
     """The same without any model, for when the day's tokens are spent."""
     observer: Observer
-    event_hooks: list[EventHook] = field(default_factory=list)
-    extensions: list[Extension] = field(default_factory=list)
-    running: dict[str, TurnContext] = field(default_factory=dict)
+    event_hooks: list[EventHook] = []
+    extensions: list[Extension] = []
+    running: dict[str, TurnContext] = {}
     """The turns that this process is running, by session, so that they can be interrupted."""
-    languages: set[str] = field(default_factory=set)
+    languages: set[str] = set()
     """Those that this process has heard. With only one, a message can be analysed before its session is read."""
 
     @property

@@ -1,9 +1,10 @@
 """Reads, ends and deletes sessions."""
 
 from contextlib import suppress
-from dataclasses import replace
 from datetime import timedelta
 from functools import partial
+
+from msgspec.structs import replace
 
 from core.api import Completion, SessionSummary, SessionView, Transcript
 from core.dialogue.completion import ended_from_outside

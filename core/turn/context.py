@@ -3,9 +3,10 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
+
+from msgspec import Struct, field
 
 from core.api import MessageInput
 from core.base import Degraded
@@ -25,8 +26,7 @@ from core.wording.guards import Guard
 from core.wording.prompt import Prompt
 
 
-@dataclass(frozen=True)
-class Tools:
+class Tools(Struct, frozen=True):
     settings: Settings
     understander: Understander
     model: Model | None
@@ -37,16 +37,15 @@ class Tools:
     """The program's own, run after the built-in ones."""
 
 
-@dataclass
-class Journal:
+class Journal(Struct):
     began: float = field(default_factory=time.perf_counter)
     usage: Usage = field(default_factory=Usage)
-    failures: dict[Degraded, str] = field(default_factory=dict)
-    stage_ms: dict[str, float] = field(default_factory=dict)
+    failures: dict[Degraded, str] = {}
+    stage_ms: dict[str, float] = {}
     understood: TierReport | None = None
-    skill_calls: list[dict[str, Any]] = field(default_factory=list)
+    skill_calls: list[dict[str, Any]] = []
     memory_skipped: str | None = None
-    memory_queries: list[dict[str, Any]] = field(default_factory=list)
+    memory_queries: list[dict[str, Any]] = []
     prompt: Prompt | None = None
     speculation: str | None = None
     filtered: bool = False
@@ -61,8 +60,7 @@ class Journal:
             self.stage_ms[stage] = round(self.stage_ms.get(stage, 0) + (time.perf_counter() - began) * 1000, 2)
 
 
-@dataclass(frozen=True)
-class TurnContext:
+class TurnContext(Struct, frozen=True, dict=True):
     tools: Tools
     session: Session
     setup: Setup

@@ -1,8 +1,9 @@
 """Listens for danger, decides whether there is something to understand, and has it understood."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from itertools import compress
+
+from msgspec.structs import replace
 
 from core.base import SafetyCategory
 from core.dialogue.inputs import UserInput

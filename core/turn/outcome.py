@@ -1,9 +1,9 @@
 """What a turn came to: the session after it, and the Turn that its caller gets."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import get_args
 
+from msgspec import Struct
 from pydantic import JsonValue
 
 from core import limits
@@ -23,8 +23,7 @@ from core.wording.speech import Speech
 _CHOICES_BYTES = 32 * limits.KIB
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(Struct, frozen=True):
     session: Session
     decision: Decision
     reply: Reply

@@ -1,8 +1,9 @@
 """Looks up the past: recent turns for a follow-up, and long-term memory when it is called for."""
 
 import asyncio
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct, field
 
 from core.base import digest
 from core.dialogue.inputs import UserInput
@@ -21,8 +22,7 @@ _ANSWER_CHARACTERS = 1000
 _QUIET_ACTS = ("goodbye", "thanks", "repeat", "help")
 
 
-@dataclass(frozen=True)
-class Recalled:
+class Recalled(Struct, frozen=True):
     recollection: Recollection = field(default_factory=Recollection)
     searched: tuple[str, ...] = ()
     """The queries that were answered, for the cooldown."""

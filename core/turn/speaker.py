@@ -2,9 +2,11 @@
 
 from collections.abc import AsyncIterator, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from types import TracebackType
 from typing import Self
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from core.dialogue.decision import Decision, decide
 from core.dialogue.inputs import UserInput
@@ -23,8 +25,7 @@ from core.wording.prompt import Layout, Prompt, lay_out, wording_prompt
 from core.wording.sentences import sentences_of
 
 
-@dataclass(frozen=True)
-class Reply:
+class Reply(Struct, frozen=True):
     """A reply, ready to be worded."""
 
     plan: Plan

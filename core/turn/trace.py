@@ -2,9 +2,9 @@
 
 import logging
 import time
-from dataclasses import asdict
 from typing import Any
 
+from msgspec.structs import asdict
 from pydantic_core import to_jsonable_python
 
 from core.api import Turn
@@ -94,7 +94,7 @@ def trace_of(turn: TurnContext, outcome: Outcome) -> dict[str, Any]:
         "prompts": masker.anywhere(_prompts(turn, outcome)),
         "speculation": journal.speculation,
         "failures": journal.failures,
-        "tokens": asdict(journal.usage),
+        "tokens": {**vars(journal.usage)},
         "stage_ms": journal.stage_ms,
     }
 

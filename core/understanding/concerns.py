@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from dataclasses import replace
 from functools import cache, lru_cache
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from core.base import Frozen
 from core.language import pack

@@ -1,8 +1,9 @@
 """The second tier: the utterance against each intent's description and examples."""
 
 import asyncio
-from dataclasses import dataclass
 from operator import mul
+
+from msgspec import Struct
 
 from core.language import pack
 from core.ports import Embedder, Usage
@@ -13,8 +14,7 @@ from core.understanding.rules import is_negative
 _MARGIN, _CANDIDATES, _SHORT_WORDS, _SCENARIOS_KEPT = 0.1, 3, 2, 16
 
 
-@dataclass(frozen=True)
-class Similarity:
+class Similarity(Struct, frozen=True):
     decided: str | None = None
     candidates: tuple[str, ...] = ()
     score: float = 0.0

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from core.base import composed
 from core.errors import Outage

@@ -1,10 +1,11 @@
 """What understanding takes in and gives out."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal, Self
 
+from msgspec import Struct
+from msgspec.structs import replace
 from pydantic import Field, JsonValue
 
 from core.base import Act, Frozen, Incoming, Role, SafetyCategory, SlotValue
@@ -65,8 +66,7 @@ class Exchange(Frozen):
         return {who: text for who, text in (("user", self.user), ("assistant", self.bot)) if who not in self.withheld}
 
 
-@dataclass(frozen=True)
-class Context:
+class Context(Struct, frozen=True):
     """Everything that an utterance is read against."""
 
     scenario: Scenario
@@ -74,9 +74,9 @@ class Context:
     """The session's clock, in its time zone."""
     node: str
     question: Question | None = None
-    slots: Mapping[str, SlotValue] = field(default_factory=dict)
+    slots: Mapping[str, SlotValue] = {}
     history: Sequence[Exchange] = ()
-    user_metadata: Mapping[str, JsonValue] = field(default_factory=dict)
+    user_metadata: Mapping[str, JsonValue] = {}
 
     @property
     def pending(self) -> str | None:
@@ -89,19 +89,18 @@ class Context:
         return self.history[-1].bot if self.history else " ".join(alternatives(slot.ask)[:1]) if slot else ""
 
 
-@dataclass(frozen=True)
-class NluResult:
+class NluResult(Struct, frozen=True):
     """An understanding whose slot values are in their stored form wherever they could be read."""
 
     understanding: Understanding
     tier: Tier
     complete: bool = True
     """False for a best guess: the rules did not account for the whole utterance."""
-    ambiguous: Mapping[str, list[SlotValue]] = field(default_factory=dict)
+    ambiguous: Mapping[str, list[SlotValue]] = {}
     """Slots with several readings, or a doubtful one. They are left out of the understanding, and the bot asks."""
     unsure: bool = False
     """A near miss or a tie, worth an author's review."""
-    partial: Mapping[str, str] = field(default_factory=dict)
+    partial: Mapping[str, str] = {}
     """Slots of which only a part was said, with the words so far. The next question keeps them."""
     sure: frozenset[str] = frozenset()
     """Slots whose reading by the rules stands against a model's: a value, or words that must not give one."""

@@ -2,7 +2,9 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from core.base import Degraded
 from core.errors import Filtered, Outage
@@ -16,12 +18,11 @@ from core.understanding.models import Context, NluResult
 from core.understanding.rules import understand_by_rules
 
 
-@dataclass
-class TierReport:
+class TierReport(Struct):
     reading: NluResult
     asked_model: bool = False
     similarity: Similarity = field(default_factory=Similarity)
-    failures: dict[Degraded, str] = field(default_factory=dict)
+    failures: dict[Degraded, str] = {}
     filtered: bool = False
     """The provider's content filter refused the prompt."""
 

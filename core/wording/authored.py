@@ -1,7 +1,9 @@
 """Turns a plan into authored text: the node's, else the scenario's, else the language pack's."""
 
-from dataclasses import dataclass, replace
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from core import limits
 from core.base import digest
@@ -28,8 +30,7 @@ _BOUNDS = {
 }
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(Struct, frozen=True):
     part: Part
     text: str
     """Empty for a part that only a model can word."""

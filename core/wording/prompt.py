@@ -1,9 +1,10 @@
 """The wording prompt: the static parts first, for providers' prefix caches, then the turn as quoted data."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
+
+from msgspec import Struct
 
 from core.base import to_json
 from core.dialogue.decision import Decision
@@ -17,8 +18,7 @@ from core.wording.authored import Line
 _FACTS = ("user_metadata", "today", "memories", "skills", "slots")
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(Struct, frozen=True):
     """One model call words the first stretch of lines that may be reworded. The rest is said as authored."""
 
     before: list[Line]
@@ -26,8 +26,7 @@ class Layout:
     after: list[Line]
 
 
-@dataclass(frozen=True)
-class Prompt:
+class Prompt(Struct, frozen=True):
     instructions: str
     data: dict[str, Any]
 

@@ -4,9 +4,10 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Any
+
+from msgspec import Struct
 
 from core.language import pack
 from core.scenario.models import Slot
@@ -19,8 +20,7 @@ _FINAL_CONSONANTS = range(0x11A8, 0x11C3)
 _FINAL_RIEUL = 0x11AF
 
 
-@dataclass(frozen=True)
-class Speech:
+class Speech(Struct, frozen=True):
     language: str
     today: date
 

@@ -1,8 +1,7 @@
 """What is kept of a model's findings: a good model's reading is, and a weak one's does no harm."""
 
-from dataclasses import replace
-
 import pytest
+from msgspec.structs import replace
 
 from core.understanding.grounding import Grounding
 from core.understanding.models import NluResult, Question, Understanding

@@ -1,8 +1,9 @@
 """Reads a place from what someone said, with the language pack's table."""
 
 import re
-from dataclasses import dataclass
 from functools import cache
+
+from msgspec import Struct
 
 from core.base import composed
 from core.language import pack
@@ -10,8 +11,7 @@ from core.language import pack
 LONGEST_TEXT = 200
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(Struct, frozen=True):
     name: str
     """As it is spoken."""
     latitude: float

@@ -1,8 +1,9 @@
 """Calls the Skill Runtime. The wire format is this project's assumption, never run against the real service."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from urllib.parse import quote
 
+from msgspec import Struct
 from pydantic import JsonValue
 
 from core.adapters.http import Http
@@ -10,8 +11,7 @@ from core.errors import Outage
 from core.ports import Secret, SkillCall
 
 
-@dataclass(frozen=True)
-class SkillRuntime:
+class SkillRuntime(Struct, frozen=True):
     url: str
     """With `{name}` where the skill's name goes."""
     key: Secret | None

@@ -1,8 +1,10 @@
 """The fields that conditions and placeholders can read, and the type of each."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
 from typing import Literal, get_args
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from core.base import Act, SafetyCategory
 from core.scenario.models import BUILT_IN_INTENTS, OPT_IN_INTENTS, PRESSURES, SlotType
@@ -10,8 +12,7 @@ from core.scenario.validation.findings import Findings, one_of, quoted
 from core.scenario.validation.parts import Part
 
 
-@dataclass(frozen=True)
-class FieldType:
+class FieldType(Struct, frozen=True):
     kind: SlotType | Literal["any"]
     description: str = ""
     choices: Collection[str] | None = None

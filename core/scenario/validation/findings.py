@@ -2,7 +2,8 @@
 
 import unicodedata
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from core import limits
 from core.base import Frozen, to_json
@@ -23,12 +24,11 @@ class Problem(Frozen):
     message: str
 
 
-@dataclass(frozen=True)
-class Report:
+class Report(Struct, frozen=True):
     scenario: Scenario | None
     """None unless there are no errors."""
-    errors: list[Problem] = field(default_factory=list)
-    warnings: list[Problem] = field(default_factory=list)
+    errors: list[Problem] = []
+    warnings: list[Problem] = []
 
     @property
     def valid(self) -> bool:

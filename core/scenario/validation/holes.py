@@ -1,7 +1,8 @@
 """Finds text that names a slot which may stay empty, and has no alternative to give way to."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from core.scenario.conditions import slot_of
 from core.scenario.templates import fill, placeholders
@@ -13,8 +14,7 @@ from core.scenario.validation.walks import reachable
 _ANY_NODE = "$any"
 
 
-@dataclass(frozen=True)
-class _Text:
+class _Text(Struct, frozen=True):
     part: Part
     nodes: Collection[str] = (_ANY_NODE,)
     """Those that say it."""

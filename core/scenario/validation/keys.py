@@ -1,11 +1,11 @@
 """Which keys each object of a file takes, and where a key that stands one level off belongs."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
 from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin, get_type_hints
 
+from msgspec import Struct
 from pydantic import BaseModel
 
 from core.scenario.conditions import AllOf, AnyOf, Comparison, Not
@@ -14,8 +14,7 @@ from core.scenario.documents import pointer
 _CONDITIONS = (Comparison, AllOf, AnyOf, Not)
 
 
-@dataclass(frozen=True)
-class Level:
+class Level(Struct, frozen=True):
     """An object on the way to a key."""
 
     model: Any
@@ -25,8 +24,7 @@ class Level:
     """The one that the way takes from here."""
 
 
-@dataclass(frozen=True)
-class Home:
+class Home(Struct, frozen=True):
     """Where a misplaced key would be read."""
 
     direction: str

@@ -1,16 +1,16 @@
 """What routing needs to know of a file, taken from the parts of it that are well formed."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+
+from msgspec import Struct
 
 from core.scenario.conditions import AllOf, AnyOf, Comparison, Condition, Not
 from core.scenario.models import Transition
 from core.scenario.validation.parts import Part
 
 
-@dataclass(frozen=True)
-class Way:
+class Way(Struct, frozen=True):
     """A transition in its place."""
 
     part: Part
@@ -18,8 +18,7 @@ class Way:
     """None if it is malformed."""
 
 
-@dataclass(frozen=True)
-class Stop:
+class Stop(Struct, frozen=True, dict=True):
     """A node. Where a key is malformed, it is taken the way that raises no further problem."""
 
     id: str
@@ -40,8 +39,7 @@ class Stop:
         return [target.value for target in self.part["default_next"].strings()]
 
 
-@dataclass(frozen=True)
-class Outline:
+class Outline(Struct, frozen=True, dict=True):
     root: Part
     stops: dict[str, Stop]
     global_ways: list[Way]

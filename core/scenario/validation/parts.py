@@ -1,18 +1,18 @@
 """A view of a scenario file that is safe to read whatever its shape, so that one mistake hides no other."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct, field
 
 from core.scenario.documents import pointer
 
 
-@dataclass
-class Flaws:
+class Flaws(Struct):
     """Where the file does not fit the models."""
 
-    at: set[str] = field(default_factory=set)
-    above: set[str] = field(default_factory=set)
+    at: set[str] = set()
+    above: set[str] = set()
 
     def add(self, path: str) -> None:
         self.at.add(path)
@@ -27,8 +27,7 @@ class Flaws:
             self.above.add(path)
 
 
-@dataclass(slots=True)
-class Part:
+class Part(Struct):
     """A value and its pointer. Stepping into something that is not there gives a part whose value is None."""
 
     value: Any

@@ -1,7 +1,8 @@
 """Finds the transitions that never get their turn, and those that get it too early."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from core.scenario.conditions import BACKGROUND, Comparison, Operator
 from core.scenario.models import Transition
@@ -11,8 +12,7 @@ from core.scenario.validation.implication import Prover
 from core.scenario.validation.outline import Outline, Stop, Way
 
 
-@dataclass(frozen=True)
-class Shadow:
+class Shadow(Struct, frozen=True):
     path: str
     warning: tuple[str, str] | None
     """The code and message, unless the author loses nothing."""

@@ -1,9 +1,9 @@
 """Checks a file against the models, and puts what pydantic says into an author's terms."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 from typing import Any, get_args, get_origin
 
+from msgspec import Struct
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
@@ -36,8 +36,7 @@ _BOUNDS = {
 _KEY_NOUNS: dict[Any, str] = {Params: "param", Responses: "response"}
 
 
-@dataclass(frozen=True)
-class _Misfit:
+class _Misfit(Struct, frozen=True):
     """One of pydantic's errors, placed in the file."""
 
     error: ErrorDetails

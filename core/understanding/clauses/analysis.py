@@ -1,8 +1,9 @@
 """Works out, once for each clause, what it denies, when it holds, how sure it is and whose it is."""
 
-from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise, takewhile
+
+from msgspec.structs import replace
 
 from core.understanding.clauses.clause import Clause, Negation, Span, Stance, Time, Whose
 from core.understanding.clauses.cutting import Piece, cut

@@ -1,8 +1,9 @@
 """What the analysis says of one clause."""
 
 import re
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 Time = Literal["now", "past", "future", "habit"]
 Stance = Literal["fact", "doubt", "wish", "hearsay", "question", "rhetorical", "mistaken", "condition", "request"]
@@ -31,8 +32,7 @@ class Negation(NamedTuple):
     """It says "cannot" (못, 수 없다) rather than "does not"."""
 
 
-@dataclass(frozen=True)
-class Clause:
+class Clause(Struct, frozen=True):
     """Every span counts from the start of the whole text."""
 
     span: Span

@@ -3,9 +3,10 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
+
+from msgspec import Struct
 
 from core.understanding.clauses.clause import Span, matches
 from core.understanding.clauses.morphology import NOUN, Token, folded, morphology, tokens
@@ -17,14 +18,13 @@ _SENTENCE_END = re.compile(r"[.!?。\n]")
 _MOST_WORDS = 40
 
 
-@dataclass
-class Piece:
+class Piece(Struct):
     """A clause before it is read."""
 
     span: Span
     sentence: int
     words: list[Token]
-    cues: dict[str, list[Span]] = field(default_factory=dict)
+    cues: dict[str, list[Span]] = {}
 
     def has(self, *labels: str) -> bool:
         return not self.cues.keys().isdisjoint(labels)

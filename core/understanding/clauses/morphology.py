@@ -6,7 +6,6 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
-from itertools import product
 from typing import Any, NamedTuple
 
 from core.base import composed
@@ -15,7 +14,7 @@ from core.understanding.clauses.clause import Span
 
 NOUN, ADVERB, VERB = "noun", "adverb", "verb"
 SPOKEN_WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
-_CLASSES, _MARKED = (NOUN, ADVERB, VERB), re.compile(r"(?<!\S)(\w++)/(\w+)=(\d+)")
+_CLASSES = (NOUN, ADVERB, VERB)
 _LONGEST_FORM, LONGEST_TAIL, _LONGEST_CHANGE = 6, 7, 7
 # The cheapest way to cut a word wins. A known piece costs the logarithm of its rank, and these come on top.
 _PIECE, _ENDING, _UNKNOWN, _UNKNOWN_LETTER, _EXPECTED_VERB, _MISFIT = 4.0, 1.5, 8.0, 6.5, 6.0, 5.0
@@ -51,20 +50,19 @@ class Morphology:
         self.pattern = cache(lambda name: re.compile(self._source(name)))
         self.lemmas, self.cut = lru_cache(maxsize=4096)(self._lemmas), lru_cache(maxsize=4096)(self._cut)
         self.tail_lengths = lru_cache(maxsize=4096)(self._tail_lengths)
-        words, own = pack_file(language, "clauses_words.txt").partition("\n")[2], self.data["dictionary"]
-        # A line has the words of one first letter. Nouns stay in it, in a tenth of the memory that a table would take.
-        self._lines = {line[0]: f" {line} " for line in words.splitlines()}
-        self._ranks = {(word, kind): int(rank) for word, kind, rank in _MARKED.findall(words)}
-        self._ranks |= dict.fromkeys(product(own["dropped"].split(), _CLASSES), 0)
-        for kind in _CLASSES:
-            ranks = {word: self.rank(word, kind) or own["rank"] for word in own[kind].split()}
-            self._ranks |= {(word, kind): min(rank, own["rank"]) for word, rank in ranks.items()}
+        # A line has the words of one first letter. They stay in it, in a tenth of the memory that a table would take.
+        self._lines = {line[0]: f" {line} " for line in pack_file(language, "clauses_words.txt").splitlines()[1:]}
+        own = self.data["dictionary"]
+        self._own = {kind: dict.fromkeys(own[kind].split(), own["rank"]) for kind in _CLASSES}
+        self._dropped = set(own["dropped"].split())
 
     def rank(self, word: str, kind: str) -> int:
         """How common it is as a noun, an adverb, a verb or a deed. 0 if it is not in the dictionary."""
-        if kind != NOUN or (word, kind) in self._ranks:
-            return self._ranks.get((word, kind), 0)
-        return int(self._lines.get(word[:1], "").partition(f" {word}=")[2][:6].partition(" ")[0] or 0)
+        line, entry = self._lines.get(word[:1], ""), f" {word}=" if kind == NOUN else f" {word}/{kind}="
+        is_listed = (at := line.find(entry)) >= 0 and (word not in self._dropped or kind not in _CLASSES)
+        rank = int(line[at + len(entry) : line.find(" ", at + 1)]) if is_listed else 0
+        own: int = self._own.get(kind, {}).get(word, rank)
+        return min(rank, own) or own
 
     def _source(self, name: str) -> str:
         source = self.data["patterns" if name in self.data["patterns"] else "tails"][name]

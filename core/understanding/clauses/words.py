@@ -2,11 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
 from threading import Lock
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+from msgspec import Struct
 
 from core.base import composed
 from core.understanding.clauses.clause import Span
@@ -23,6 +25,7 @@ from core.understanding.clauses.morphology import (
 )
 
 Steps = tuple[frozenset[str], ...]
+Choices = TypeVar("Choices", bound=Collection[str])
 _ANY = frozenset("*")
 _LONGEST_GAP = 3
 # Dots may be a pause for breath: 숨을... 못 쉬겠어.
@@ -37,7 +40,7 @@ class Found(NamedTuple):
     """Of the list that has the entry."""
 
 
-class _Hit(NamedTuple):
+class _Hit(Struct):
     word: str
     start: int
     kind: str
@@ -51,27 +54,34 @@ class Words:
         self._forms, self._exact, self._lock = morphology(language), exact, Lock()
         # An entry is read only once a text has its first letters, so that a first turn reads few of a long list.
         self._unread: dict[str, list[tuple[str, str]]] = defaultdict(list)
-        for name, entries in lists.items():
-            for entry in map(str.strip, entries):
-                first = entry.partition(" ")[0].lower()
-                for beginning in _beginnings(first.split("|"), self._forms) if exact else beginnings(first, language):
-                    self._unread[beginning].append((entry, name))
-        self._phrases: dict[str, dict[tuple[str, str, Steps], None]] = defaultdict(dict)
+        for listed in ((entry.strip(), name) for name, entries in lists.items() for entry in entries):
+            parts = [part.split("|") for part in listed[0].lower().split()] or [[""]]
+            rarest = self._rarest(parts) if exact and parts[1:] else parts[0]
+            for beginning in _beginnings(rarest, self._forms) if exact else beginnings("|".join(rarest), language):
+                self._unread[beginning].append(listed)
+        self._phrases: dict[str, list[tuple[str, str, Steps]]] = defaultdict(list)
 
     def find(self, text: str) -> list[Found]:
         """In the order of the text, overlaps included."""
         said, found = speech(text, self._forms.language), dict[tuple[int, str, str], Span]()
         with self._lock:
-            for entry, name in chain(*map(self._unread.pop, self._unread.keys() & said.beginnings)):
-                for steps in filter(None, self._read(_plain(entry, self._forms))):
-                    for word in steps[0]:
-                        self._phrases[word][entry, name, steps] = None
-            begun = dict.fromkeys(chain(*map(self._phrases.__getitem__, self._phrases.keys() & said.words)))
-        for entry, name, steps in [each for each in begun if not any(map(said.words.isdisjoint, each[2]))]:
-            for start, span in said.spans(steps[0], steps[1:]):
-                key, whole = (start, entry, name), Span(start, span.end) if entry.startswith("-") else span
-                found[key] = max(whole, found.get(key, whole))
-        return sorted({Found(span, *key[1:]) for key, span in found.items()})
+            for entry, name in set(chain(*map(self._unread.pop, self._unread.keys() & said.beginnings))):
+                for phrase in ((entry, name, each) for each in self._read(_plain(entry, self._forms)) if each):
+                    for word in (each for each in self._rarest(phrase[2]) if phrase not in self._phrases[each]):
+                        self._phrases[word].append(phrase)
+            begun = set(chain(*map(self._phrases.__getitem__, self._phrases.keys() & said.words)))
+        for entry, name, steps in begun:
+            if not (said.first_words.isdisjoint(steps[0]) or any(map(said.words.isdisjoint, steps))):
+                for start, span in said.spans(steps):
+                    key, whole = (start, entry, name), Span(start, span.end) if entry.startswith("-") else span
+                    found[key] = max(whole, found.get(key, whole))
+        return sorted({Found(span, entry, name) for (_, entry, name), span in found.items()})
+
+    def _rarest(self, steps: Sequence[Choices]) -> Choices:
+        """The step that fewest texts have, going by the length of its shortest stem."""
+        ending, variable = self._forms.data["lemma_ending"], tuple(self._forms.data["variable_initials"])
+        sizes = [min([len(w.removesuffix(ending)) * (not w.startswith(variable)) for w in step]) for step in steps]
+        return steps[sizes.index(max(sizes))]
 
     def _read(self, parts: list[str]) -> list[Steps]:
         """An entry as the sequences of words that say it."""
@@ -141,43 +151,59 @@ class _Speech:
         self.forms, self.text, self.joins_words = forms, text, bool(forms.data["joins_words"])
         self.token_at: dict[int, Token] = {at: word for word in said for at in range(*word.span)}
         # Where each word could stand, and each end of a verb's ending, as a list spells them.
-        self._places: dict[str, list[tuple[int, int, str]]] = defaultdict(list)
+        places: dict[str, list[tuple[int, int, str]]] = defaultdict(list)
+        # One letter inside a word can only go on with a phrase, and most places are of that sort.
+        inner: list[tuple[str, int]] = []
         for token in said:
-            for start in range(*token.span) if self.joins_words else [token.span.start]:
+            first, end = token.span
+            for start in range(first, end) if self.joins_words else [first]:
                 rest = text[start : start + forms.data["longest_word"]].partition(" ")[0]
-                for size in range(1, len(rest) + 1):
-                    for word, kind in ((rest[:size], NOUN), *forms.lemmas(rest[:size])):
-                        self._places[word].append((start, start + size, kind))
-            bare, (start, end) = forms.pattern("polite_end").sub("", token.ending), token.span
+                inner += [(rest[0], start)] if start > first else []
+                for stop in range(start + 1 + (start > first), start + len(rest) + 1):
+                    self._note(places, text[start:stop], start)
+            bare = forms.pattern("polite_end").sub("", ending) if (ending := token.ending) else ""
             for at in range(len(bare)):
-                self._places[f"-{bare[at:]}"].append((max(end - len(token.ending) + at, start), end, NOUN))
-        alike = (word for each in forms.alike.keys() & self._places.keys() for word in forms.alike[each])
+                places[f"-{bare[at:]}"].append((max(end - len(ending) + at, first), end, NOUN))
+        self.first_words = self._with_alike(places)
+        for letter, start in inner:
+            self._note(places, letter, start)
+        self._places, self.words = places, self._with_alike(places)
+        self.beginnings = {"", *[word[:2] for word in self.words]}
         self._hits: dict[frozenset[str], dict[int, list[_Hit]]] = {}
-        self.words = {*_ANY, *self._places, *alike}
-        self.beginnings = {"", *(word[:2] for word in self.words)}
+
+    def _note(self, places: dict[str, list[tuple[int, int, str]]], form: str, start: int) -> None:
+        places[form].append((start, stop := start + len(form), NOUN))
+        for word, kind in self.forms.lemmas(form):
+            places[word].append((start, stop, kind))
+
+    def _with_alike(self, places: Mapping[str, object]) -> set[str]:
+        return {*_ANY, *places}.union(*map(self.forms.alike.__getitem__, self.forms.alike.keys() & places.keys()))
 
     def hits(self, words: frozenset[str]) -> dict[int, list[_Hit]]:
         """By their start, the places where one of these listed words may stand."""
-        if (hits := self._hits.get(words)) is not None:
-            return hits
-        hits = defaultdict(list)
-        for word in (each for listed in words & self.words for each in self.forms.alike.get(listed, [listed])):
-            is_a_verb = bool(self.forms.pattern("lemma").fullmatch(word))
-            for start, stop, kind in (each for each in self._places.get(word, ()) if is_a_verb == (each[2] != NOUN)):
+        if words in self._hits:
+            return self._hits[words]
+        forms, hits = self.forms, defaultdict(list)
+        for word in {each for listed in words & self.words for each in forms.alike.get(listed, [listed])}:
+            is_a_verb = word in self._places and bool(forms.pattern("lemma").fullmatch(word))
+            for start, stop, kind in [each for each in self._places.get(word, ()) if is_a_verb == (each[2] != NOUN)]:
                 rest, token = self.text[stop : stop + LONGEST_TAIL].partition(" ")[0], self.token_at.get(stop)
-                ends = {stop + length for length in self.forms.tail_lengths(kind, rest)}
+                ends = [stop + length for length in forms.tail_lengths(kind, rest)]
                 # Dialects have endings that no table lists.
-                ends |= {token.span.end} if token and token.kind == kind and token.base_end == stop else set()
+                ends += [token.span.end] if token and token.kind == kind and token.base_end == stop else []
                 if ends:
                     hits[start].append(_Hit(word, start, kind, [stop, *([stop] if word[0] == "-" else sorted(ends))]))
         return self._hits.setdefault(words, hits)
 
-    def spans(self, first: frozenset[str], rest: Steps) -> Iterator[tuple[int, Span]]:
+    def spans(self, steps: Steps) -> list[tuple[int, Span]]:
         """Each place where a phrase begins, with its span."""
-        for hit in chain(*self.hits(first).values()):
+        return [
+            (hit.start, span)
+            for hit in chain(*self.hits(steps[0]).values())
             # A phrase may be written as one verb: 재미 없다 as 재미없다.
-            if self.opens(hit) or (rest and hit.kind == NOUN and self.token_at[hit.start].span.start == hit.start):
-                yield from ((hit.start, span) for span in self.follow(hit, rest, hit.start))
+            if self.opens(hit) or (steps[1:] and hit.kind == NOUN and self.token_at[hit.start].span.start == hit.start)
+            for span in self.follow(hit, steps[1:], hit.start)
+        ]
 
     def opens(self, hit: _Hit) -> bool:
         """Whether the word is really there, and not a piece or a twin of another: 다리 in 기다리다, 자다 in 잘."""

@@ -1,8 +1,9 @@
 """Proposes what a short answer gives the slot that was asked: a yes or a no, "the second one", "I don't know"."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import takewhile
+
+from msgspec.structs import replace
 
 from core.understanding.clauses import Span, analyse
 from core.understanding.rules.acts import clear_answer, has_reservations

@@ -1,8 +1,9 @@
 """What slots, intents and acts propose, and what the resolver makes of it."""
 
-from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Literal
+
+from msgspec import Struct
 
 from core.base import SlotValue
 from core.understanding.clauses import Clause, Span
@@ -23,8 +24,7 @@ class Sure(IntEnum):
     STATED = 4
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(Struct, frozen=True):
     target: SlotWords | Literal["intent", "act"]
     values: tuple[SlotValue, ...]
     """Several are readings to choose between."""
@@ -45,19 +45,18 @@ class Candidate:
     """Other words that it accounts for."""
 
 
-@dataclass
-class Resolution:
-    values: dict[str, SlotValue] = field(default_factory=dict)
-    ambiguous: dict[str, list[SlotValue]] = field(default_factory=dict)
-    partial: dict[str, str] = field(default_factory=dict)
-    cleared: list[str] = field(default_factory=list)
-    declined: list[str] = field(default_factory=list)
-    sure: set[str] = field(default_factory=set)
+class Resolution(Struct):
+    values: dict[str, SlotValue] = {}
+    ambiguous: dict[str, list[SlotValue]] = {}
+    partial: dict[str, str] = {}
+    cleared: list[str] = []
+    declined: list[str] = []
+    sure: set[str] = set()
     intent: str | None = None
-    acts: set[str] = field(default_factory=set)
-    taken: list[Span] = field(default_factory=list)
+    acts: set[str] = set()
+    taken: list[Span] = []
     """The words that gave or refused a slot's value."""
-    explained: list[Span] = field(default_factory=list)
+    explained: list[Span] = []
     guessed: bool = False
     """A model might read it better, even if every word is accounted for."""
     unsure: bool = False

@@ -1,8 +1,9 @@
 """Proposes the one value that stands, of all the numbers, dates and times that were said for a slot."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from enum import IntEnum
+
+from msgspec.structs import replace
 
 from core.base import SlotValue
 from core.language import pack

@@ -1,8 +1,9 @@
 """An author's words, found in speech in any conjugation and with either polarity."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import lru_cache, partial
+
+from msgspec import Struct
 
 from core.base import SlotValue
 from core.understanding.clauses import Clause, Span, Words, analyse, matches, tokens
@@ -11,8 +12,7 @@ from core.understanding.clauses.words import beginnings, speech
 from core.understanding.rules.lexicon import Lexicon, tidied
 
 
-@dataclass(frozen=True)
-class Term:
+class Term(Struct, frozen=True):
     """A word in any of its forms, or a pattern of the pack."""
 
     source: str
@@ -31,8 +31,7 @@ def _finder(entry: str, language: str) -> Words:
     return Words({"": [entry]}, language)
 
 
-@dataclass(frozen=True)
-class Phrase:
+class Phrase(Struct, frozen=True):
     """A way to say something. Its term is without its negation, so that "안 아파" also meets "아프진 않아"."""
 
     term: Term

@@ -1,7 +1,8 @@
 """Works out which slot each number, date, time, phone number and blood pressure, or piece of one, was said for."""
 
-from dataclasses import replace
 from functools import lru_cache
+
+from msgspec.structs import replace
 
 from core.understanding.clauses import Span
 from core.understanding.rules.lexicon import WORD, tidied

@@ -1,6 +1,6 @@
 """Gathers every candidate in an utterance, has them resolved, and reports the reading."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from core.scenario.conditions import END_INTENT, comparisons
 from core.scenario.models import FOLLOWUP_INTENT, NO_INTENT

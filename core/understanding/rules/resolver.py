@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from core.base import SlotValue
 from core.understanding.rules.candidates import Candidate, Resolution, Sure

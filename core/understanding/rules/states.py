@@ -1,7 +1,8 @@
 """Proposes values for enums, booleans and checklists, where their words are said of what the question asks."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from core.understanding.clauses import Span
 from core.understanding.concerns import find_concerns

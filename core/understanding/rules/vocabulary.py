@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from datetime import datetime
 from functools import cache, cached_property, lru_cache
+
+from msgspec.structs import replace
 
 from core.base import SlotValue
 from core.language import pack

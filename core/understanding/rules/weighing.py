@@ -1,7 +1,8 @@
 """Weighs candidates against their clauses: whose they are, when, how they are meant, and whether they are denied."""
 
-from dataclasses import replace
 from itertools import pairwise
+
+from msgspec.structs import replace
 
 from core.understanding.clauses import Clause, Span
 from core.understanding.rules.candidates import Candidate, Sure

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache, lru_cache
+
+from msgspec import Struct
 
 from core.base import SafetyCategory
 from core.language import languages, pack
@@ -14,6 +15,8 @@ from core.understanding.safety.weights import features, score
 PASSAGE = 200
 """Signs count together within this many characters, so a long story neither dilutes a cry nor adds up to one."""
 _MOST_QUOTES = 3
+# An ellipsis between words is a pause for breath, which must not cut a cry in two.
+_BREATH = re.compile(r"\s*(?:\.{2,}+|…++)\s*+(?!\Z)")
 # Thresholds on the weights' log-odds.
 SURE = 1.0
 """Below it, a plain rule only gets a check. The weights never silence one."""
@@ -23,8 +26,7 @@ ALARMING = -0.25
 """Above it, a hint gets a check."""
 
 
-@dataclass(frozen=True)
-class Danger:
+class Danger(Struct, frozen=True):
     category: SafetyCategory
     plain: bool
     """It calls for an alert at once. Otherwise it is only suspected, and a check may come first."""
@@ -39,8 +41,7 @@ def assess(text: str, language: str | None, last_question: str = "") -> Danger |
     """The gravest danger in an NFC text. With no language, every pack is tried. Of an over-long text, the ends are."""
     if len(text) > TEXT_CHARACTERS:
         text = f"{text[: TEXT_CHARACTERS // 2]}\n{text[-TEXT_CHARACTERS // 2 :]}"
-    # An ellipsis is a pause for breath, which must not cut a cry in two.
-    text = re.sub(r"\s*(?:\.{2,}|…+)\s*", " ", text)
+    text = _BREATH.sub(" ", text)
     found = [each for one in ([language] if language else languages()) for each in _dangers(text, one, last_question)]
     return max(found, key=lambda danger: danger.plain, default=None)
 

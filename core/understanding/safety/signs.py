@@ -1,14 +1,15 @@
 """Finds the signs of danger in a text, each with the clause that says it."""
 
 import re
-import tomllib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any
+
+import tomli
+from msgspec import Struct
 
 from core.language import pack
 from core.scenario.models import Slot
@@ -22,8 +23,7 @@ _NUMBER = Slot(type="number")
 _ANY_DAY = datetime(2000, 1, 1, tzinfo=UTC)
 
 
-@dataclass(frozen=True)
-class Sign:
+class Sign(Struct, frozen=True, dict=True):
     name: str
     span: Span
     clause: Clause
@@ -65,7 +65,7 @@ def _words(language: str, part: str, table: str) -> Words:
 
 @cache
 def rules() -> Mapping[str, Any]:
-    return tomllib.loads((files(__package__) / "rules.toml").read_text(encoding="utf-8"))
+    return tomli.loads((files(__package__) / "rules.toml").read_text(encoding="utf-8"))
 
 
 def find_signs(text: str, language: str, last_question: str = "") -> list[Sign]:

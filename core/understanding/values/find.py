@@ -44,7 +44,11 @@ def select(chart: Chart, symbols: Sequence[str]) -> Iterator[list[Phrase]]:
     order = {symbol: place for place, symbol in enumerate((IDIOM, *symbols))}
     taken_to = 0
     for start in (each for each in chart.starts_of(order, chart.starts) if each >= taken_to):
-        phrases = [phrase for phrase in chart.at(start, order) if "alone" not in phrase.fields or _is_whole_answer(chart, phrase)]
+        phrases = [
+            phrase
+            for phrase in chart.at(start, order)
+            if "alone" not in phrase.fields or _is_whole_answer(chart, phrase)
+        ]
         ends = [p.end for p in phrases if _starts_well(chart, p, start == taken_to) and _ends_well(chart, p, symbols)]
         if ends:
             taken_to = max(ends)

@@ -1,6 +1,5 @@
 """What the rest of the package passes around."""
 
-from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -40,8 +39,7 @@ class Phrase(Struct, frozen=True):
         return self.symbol == IDIOM or "void" in self.fields
 
 
-@dataclass(frozen=True)
-class Mention:
+class Mention(Struct, frozen=True):
     """A value in a text. `start` and `end` take in its counter and leave out trailing particles."""
 
     kind: Kind
@@ -56,7 +54,7 @@ class Mention:
     # The reading needs a yes before it is stored, like a time in a zone that is not known.
     doubtful: bool = False
     # All that the same words can mean, for `readings_for`: "7" is also an hour and a day of the month.
-    senses: tuple[Fields, ...] = field(default=(), compare=False, repr=False)
+    senses: tuple[Fields, ...] = ()
 
     @property
     def span(self) -> Span:

@@ -31,9 +31,9 @@ def medical_advice(sentence: str, context: GuardContext) -> str | None:
         *context.said,
         *(text for each in context.history[-1:] for text in (each.user, each.bot)),
     ]
-    topics = [each for each in ("medicine", "symptom") if any(map(table(language, f"{each}_named").finds, lately))]
-    advises = any(
-        _only_the_model_says(sentence, context, name) for name in ("medicine", *(f"{t}_meant" for t in topics))
+    meant = (each for each in ("medicine", "symptom") if _only_the_model_says(sentence, context, f"{each}_meant"))
+    advises = _only_the_model_says(sentence, context, "medicine") or any(
+        table(language, f"{topic}_named").finds(text) for topic in meant for text in lately
     )
     diagnosis = table(language, "diagnosis").finds(sentence)
     named = diagnosis and (diagnosis["named"] or diagnosis["drug"])

@@ -2,7 +2,7 @@
 
 import re
 from difflib import SequenceMatcher
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from core.language import prompts
 from core.understanding.grounding import shares_a_word, topic_words
@@ -35,13 +35,15 @@ def prompt_leak(sentence: str, context: GuardContext) -> str | None:
     if _NOT_FOR_EARS.search(sentence) or _unlike_the_author(sentence, context):
         return "a piece of the prompt"
     own, letters = _shingles(sentence) - _shingles(context.authored), _letters(sentence)
-    for instruction, its_letters, its, is_the_authors in _instructions(context.instructions, language):
-        if not is_the_authors and own.isdisjoint(its) and letters != its_letters:
-            continue
+    # Nearly every sentence shares nothing with the common prompt, which one search of all its letters shows.
+    common, all_letters = _common_instructions()
+    is_near = letters in all_letters or any(each in all_letters for each in own)
+    for instruction in (*_authors_instructions(context.instructions, language), *(common if is_near else ())):
+        its, is_the_authors = _shingles(instruction), instruction in context.instructions
         shared = len(own & its)
         is_copied = shared and shared > min(_COPIED_SHARE * min(len(_shingles(sentence)), len(its)), _LONG_COPY)
         is_told = is_copied or (is_the_authors and _retells(sentence, instruction, context))
-        if letters == its_letters or (is_told and not _introduces(sentence, instruction, language)):
+        if letters == _letters(instruction) or (is_told and not _introduces(sentence, instruction, language)):
             return "a piece of the prompt"
     return None
 
@@ -107,7 +109,7 @@ def _unlike_the_author(sentence: str, context: GuardContext) -> bool:
     return any(match[0].casefold() not in context.authored.casefold() for match in talk.finditer(sentence))
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
 def _letters(text: str) -> bytes:
     return "".join(filter(str.isalnum, text.casefold())).encode()
 
@@ -116,18 +118,25 @@ def _words(text: str) -> list[str]:
     return re.findall(r"\w+", text.casefold())
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=128)
 def _shingles(text: str, size: int = _SHINGLE) -> frozenset[bytes]:
     letters = _letters(text)
     return frozenset(letters[start : start + size] for start in range(len(letters) - size + 1))
 
 
 @lru_cache(maxsize=64)
-def _instructions(prompt: str, language: str) -> list[tuple[str, bytes, frozenset[bytes], bool]]:
-    """The common prompt, and the author's instructions. The facts in an author's prompt are there to be told."""
-    common = prompts("wording")
+def _authors_instructions(prompt: str, language: str) -> list[str]:
+    """The facts in an author's prompt are there to be told."""
     own = filter(table(language, "instruction").finds, sentences_of(prompt, language))
-    ours = sentences_of("\n".join([common["rules"], *common["steps"].values()]), "en")
-    private = (table(language, "to_pass_on").stop.sub("", each) for each in own)
-    kept = (each for each in (*private, *ours) if len(_letters(each)) > _SHINGLE // 2)
-    return [(each, _letters(each), _shingles(each), each in prompt) for each in kept]
+    return list(filter(_is_telling, (table(language, "to_pass_on").stop.sub("", each) for each in own)))
+
+
+@cache
+def _common_instructions() -> tuple[list[str], bytes]:
+    common = prompts("wording")
+    ours = list(filter(_is_telling, sentences_of("\n".join([common["rules"], *common["steps"].values()]), "en")))
+    return ours, b" ".join(map(_letters, ours))
+
+
+def _is_telling(instruction: str) -> bool:
+    return len(_letters(instruction)) > _SHINGLE // 2

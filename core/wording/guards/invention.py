@@ -33,7 +33,7 @@ def wrong_language(sentence: str, context: GuardContext) -> str | None:
     if sentence in context.authored:
         return None
     foreign = _foreign_words(language).findall(sentence)
-    if foreign and not re.search(f"[{words['letters']}]", sentence, re.IGNORECASE):
+    if foreign and not re.search(f"[{words['letters']}]", sentence):
         return "another language"
     if foreign:
         # An enum's values are names for the code, though the model sees them.
@@ -115,7 +115,7 @@ def _is_a_given_day(number: str, context: GuardContext) -> bool:
 
 @cache
 def _foreign_words(language: str) -> re.Pattern[str]:
-    return re.compile(rf"[^\W\d_{pack(language, 'guards')['letters']}]+", re.IGNORECASE)
+    return re.compile(rf"[^\W\d_{pack(language, 'guards')['letters']}]+")
 
 
 def _is_acronym(word: str) -> bool:

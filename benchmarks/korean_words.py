@@ -28,14 +28,15 @@ def main() -> None:
         morpheme = kiwi.morpheme(rank)
         word, name = morpheme.form, classes.get(morpheme.tag.partition("-")[0])
         if name and re.fullmatch("[가-힣]+", word) and (len(word) > 1 or rank < VERY_COMMON):
-            words.append({"noun": word, "verb": f"{word}다/verb", "adverb": f"{word}/adverb"}[name])
+            words.append((name, f"{word}다" if name == "verb" else word))
             # 산책하고 is "walk and", where 딸하고 is "with my daughter".
             if name == "noun" and rank < COMMON / 2 and kiwi.tokenize(f"{word}하고 이것하고")[1].tag in {"XSV", "XSA"}:
-                deeds.append(f"{word}/deed")
+                deeds.append(("deed", word))
     lines = defaultdict(list)
-    for rank, word in enumerate(dict.fromkeys(words + deeds), FIRST_RANK):
-        lines[word[0]].append(f"{word}={rank}")
-    DICTIONARY.write_text("\n".join([CREDIT, *(" ".join(lines[each]) for each in sorted(lines)), ""]), encoding="utf-8")
+    for rank, (name, word) in enumerate(dict.fromkeys(words + deeds), FIRST_RANK):
+        lines[name, word[0]].append(f"{word}={rank}")
+    rows = (" ".join([name, *lines[name, letter]]) for name, letter in sorted(lines))
+    DICTIONARY.write_text("\n".join([CREDIT, *rows, ""]), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -61,6 +61,8 @@ class _Function:
     def _router_for(self, path: str) -> Router:
         if path.startswith("/console") and self._target in ("api", "session"):
             return self._console
+        if path.startswith("/playground") and self._target == "api" and self._doorkeeper.is_open:
+            return self._playground
         return self._with_care if path.startswith(_CARE_PATHS) else self._router
 
     @cached_property
@@ -68,6 +70,12 @@ class _Function:
         from functions.console import console_routes
 
         return Router(console_routes(self._service, self._doorkeeper), redirect_slashes=False)
+
+    @cached_property
+    def _playground(self) -> Router:
+        from functions.playground import playground_routes
+
+        return Router(playground_routes(self._service), redirect_slashes=False)
 
     @cached_property
     def _with_care(self) -> Router:
@@ -83,10 +91,6 @@ class _Function:
         for endpoint in served:
             by_path[endpoint.path][endpoint.method] = endpoint
         routes = [self._route(path, methods) for path, methods in by_path.items()]
-        if self._target == "api" and self._doorkeeper.is_open:
-            from functions.playground import playground_routes
-
-            routes += playground_routes(self._service)
         return [*routes, Route("/openapi.json", _openapi)]
 
     def _route(self, path: str, by_method: dict[str, Endpoint]) -> Route:

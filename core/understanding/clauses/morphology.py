@@ -50,19 +50,20 @@ class Morphology:
         self.pattern = cache(lambda name: re.compile(self._source(name)))
         self.lemmas, self.cut = lru_cache(maxsize=4096)(self._lemmas), lru_cache(maxsize=4096)(self._cut)
         self.tail_lengths = lru_cache(maxsize=4096)(self._tail_lengths)
-        # A line has the words of one first letter. They stay in it, in a tenth of the memory that a table would take.
-        self._lines = {line[0]: f" {line} " for line in pack_file(language, "clauses_words.txt").splitlines()[1:]}
-        own = self.data["dictionary"]
-        self._own = {kind: dict.fromkeys(own[kind].split(), own["rank"]) for kind in _CLASSES}
+        # A line has one kind's words of one first letter. They stay in it, in a tenth of the memory of a table.
+        rows = (line.partition(" ") for line in pack_file(language, "clauses_words.txt").splitlines()[1:])
+        self._lines, own = {(kind, words[0]): f" {words} " for kind, _, words in rows}, self.data["dictionary"]
+        self._own: dict[tuple[str, str], int] = {
+            (word, kind): own["rank"] for kind in _CLASSES for word in own[kind].split()
+        }
         self._dropped = set(own["dropped"].split())
 
     def rank(self, word: str, kind: str) -> int:
         """How common it is as a noun, an adverb, a verb or a deed. 0 if it is not in the dictionary."""
-        line, entry = self._lines.get(word[:1], ""), f" {word}=" if kind == NOUN else f" {word}/{kind}="
-        is_listed = (at := line.find(entry)) >= 0 and (word not in self._dropped or kind not in _CLASSES)
-        rank = int(line[at + len(entry) : line.find(" ", at + 1)]) if is_listed else 0
-        own: int = self._own.get(kind, {}).get(word, rank)
-        return min(rank, own) or own
+        line, own = self._lines.get((kind, word[:1]), ""), self._own.get((word, kind), 0)
+        if (at := line.find(f" {word}=")) < 0 or (word in self._dropped and kind in _CLASSES):
+            return own
+        return min(rank := int(line[at + len(word) + 2 : line.find(" ", at + 1)]), own or rank)
 
     def _source(self, name: str) -> str:
         source = self.data["patterns" if name in self.data["patterns"] else "tails"][name]

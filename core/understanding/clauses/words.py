@@ -48,6 +48,12 @@ class _Hit(Struct):
     """The end of its base, and then each place where its tail could end."""
 
 
+class _Phrase(Struct, eq=False):
+    entry: str
+    name: str
+    steps: Steps
+
+
 class Words:
     def __init__(self, lists: Mapping[str, Iterable[str]], language: str, *, exact: bool = False) -> None:
         """With `exact`, a conjugated word such as 살려줘 stands for itself alone."""
@@ -59,22 +65,21 @@ class Words:
             rarest = self._rarest(parts) if exact and parts[1:] else parts[0]
             for beginning in _beginnings(rarest, self._forms) if exact else beginnings("|".join(rarest), language):
                 self._unread[beginning].append(listed)
-        self._phrases: dict[str, list[tuple[str, str, Steps]]] = defaultdict(list)
+        self._phrases: dict[str, list[_Phrase]] = defaultdict(list)
 
     def find(self, text: str) -> list[Found]:
         """In the order of the text, overlaps included."""
         said, found = speech(text, self._forms.language), dict[tuple[int, str, str], Span]()
         with self._lock:
             for entry, name in set(chain(*map(self._unread.pop, self._unread.keys() & said.beginnings))):
-                for phrase in ((entry, name, each) for each in self._read(_plain(entry, self._forms)) if each):
-                    for word in (each for each in self._rarest(phrase[2]) if phrase not in self._phrases[each]):
+                for phrase in (_Phrase(entry, name, each) for each in self._read(_plain(entry, self._forms)) if each):
+                    for word in self._rarest(phrase.steps):
                         self._phrases[word].append(phrase)
             begun = set(chain(*map(self._phrases.__getitem__, self._phrases.keys() & said.words)))
-        for entry, name, steps in begun:
-            if not (said.first_words.isdisjoint(steps[0]) or any(map(said.words.isdisjoint, steps))):
-                for start, span in said.spans(steps):
-                    key, whole = (start, entry, name), Span(start, span.end) if entry.startswith("-") else span
-                    found[key] = max(whole, found.get(key, whole))
+        for each in [each for each in begun if not said.first_words.isdisjoint(each.steps[0])]:
+            for start, span in () if any(map(said.words.isdisjoint, each.steps)) else said.spans(each.steps):
+                key, whole = (start, each.entry, each.name), Span(start, span.end) if each.entry[0] == "-" else span
+                found[key] = max(whole, found.get(key, whole))
         return sorted({Found(span, entry, name) for (_, entry, name), span in found.items()})
 
     def _rarest(self, steps: Sequence[Choices]) -> Choices:

@@ -43,7 +43,7 @@ def select(chart: Chart, symbols: Sequence[str]) -> Iterator[list[Phrase]]:
     """For each chosen span in text order, its phrases of these symbols: by rank, then in the order of `symbols`."""
     order = {symbol: place for place, symbol in enumerate((IDIOM, *symbols))}
     taken_to = 0
-    for start in (each for each in chart.starts_of(order, chart.starts) if each >= taken_to):
+    for start in (each for each in chart.starts_of(order, chart.starts) if _may_start(chart.text, each, taken_to)):
         phrases = [
             phrase
             for phrase in chart.at(start, order)
@@ -65,6 +65,12 @@ def _is_whole_answer(chart: Chart, phrase: Phrase) -> bool:
     return bool(is_short and edge("before_answer").fullmatch(before) and edge("after_answer").fullmatch(after))
 
 
+def _may_start(text: str, start: int, taken_to: int) -> bool:
+    """Not at the last syllable of another word, as in 편한 시간."""
+    is_last = text[start - 1 : start].isalnum() and text[start + 1 : start + 2] == " " and not text[start].isascii()
+    return start == taken_to or (start > taken_to and not is_last)
+
+
 def _starts_well(chart: Chart, phrase: Phrase, follows_value: bool) -> bool:
     text, start = chart.text, phrase.start
     if not text[start - 1 : start].isalnum():
@@ -73,8 +79,6 @@ def _starts_well(chart: Chart, phrase: Phrase, follows_value: bool) -> bool:
         return False
     if follows_value or text[start].isascii():
         return True
-    if text[start + 1 : start + 2] == " ":  # The last syllable of another word, as in 편한 시간.
-        return False
     return _is_unmistakable(text, phrase) or bool(chart.grammar.edge("lead_in").match(text, start - 1))
 
 

@@ -1,5 +1,6 @@
 """Reads the words that live in data: the language packs and the common prompts."""
 
+import re
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -9,6 +10,7 @@ import tomli
 from core.base import composed
 
 _PACKS = files("core") / "languages"
+_SYLLABLES = re.compile(r"(?<!\\)\[([^\x00-\xff]{2,})([^\x00-\xff])\]")
 
 
 @cache
@@ -24,6 +26,12 @@ def pack(language: str, part: str) -> dict[str, Any]:
 
 def pack_file(language: str, name: str) -> str:
     return (_PACKS / language / name).read_text(encoding="utf-8-sig")
+
+
+def compile_pattern(source: str, flags: int = 0) -> re.Pattern[str]:
+    """`re` builds a table of 65,536 entries for a class of syllables, so one is compiled as a choice among them."""
+    # Without the `{1}`, it would turn the choice back into a class.
+    return re.compile(_SYLLABLES.sub(lambda found: f"(?:{'|'.join(found[1])}|{found[2]}{{1}})", source), flags)
 
 
 @cache

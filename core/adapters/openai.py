@@ -12,6 +12,7 @@ from copy import copy
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct, convert
+from msgspec.json import encode
 
 from core.errors import Filtered, Outage, Unreachable
 from core.ports import Message, Secret, Usage
@@ -215,11 +216,16 @@ class OpenAiApi:
 
 async def _post(client: "AsyncOpenAI", path: str, body: dict[str, Any]) -> Any:
     """Tries once more at once. The SDK's own retries would sleep away the time that a caller can wait."""
-    from openai import APIConnectionError, AsyncStream, InternalServerError
+    from openai import APIConnectionError, AsyncAzureOpenAI, AsyncStream, InternalServerError
+
+    # The SDK is slow to join addresses and to write JSON, but Azure's dated API needs it to do both.
+    is_dated = isinstance(client, AsyncAzureOpenAI)
+    url = path if is_dated else f"{client.base_url}{path.removeprefix('/')}"
+    given: dict[str, Any] = {"body": body} if is_dated else {"content": encode(body)}
 
     async def send() -> Any:
         streamed = bool(body.get("stream"))
-        return await client.post(path, body=body, cast_to=object, stream=streamed, stream_cls=AsyncStream[object])
+        return await client.post(url, **given, cast_to=object, stream=streamed, stream_cls=AsyncStream[object])
 
     try:
         return await send()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from core.base import Frozen
-from core.language import pack
+from core.language import compile_pattern, pack
 from core.understanding.clauses import Clause, Span, Words, analyse, matches
 
 _LONGEST_QUOTE = 200
@@ -87,7 +87,7 @@ def _lexicon(language: str) -> tuple[Words, dict[str, re.Pattern[str]]]:
     lists = {name: "|".join(words.split()) for name, words in data["lists"].items()}
     topics = {**data["topics"], "": data["any_topic"] | people}
     tables = {f"{table} {name}": each.format_map(lists) for name in topics for table, each in topics[name].items()}
-    patterns = {name.replace("_regex", ""): re.compile(tables[name], re.I) for name in tables if "_regex" in name}
+    patterns = {name.replace("_regex", ""): compile_pattern(tables[name], re.I) for name in tables if "_regex" in name}
     return Words(
         {name: tables[name].split(",") for name in tables if "_regex" not in name}, language, exact=True
     ), patterns

@@ -9,7 +9,7 @@ from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from core.base import composed
-from core.language import pack, pack_file
+from core.language import compile_pattern, pack, pack_file
 from core.understanding.clauses.clause import Span
 
 NOUN, ADVERB, VERB = "noun", "adverb", "verb"
@@ -47,7 +47,7 @@ class Morphology:
         self.language = language
         self.data: dict[str, Any] = pack(language, "clauses")
         self.alike = {word: group.split() for group in self.data["alike"] for word in group.split()}
-        self.pattern = cache(lambda name: re.compile(self._source(name)))
+        self.pattern = cache(lambda name: compile_pattern(self._source(name)))
         self.lemmas, self.cut = lru_cache(maxsize=4096)(self._lemmas), lru_cache(maxsize=4096)(self._cut)
         self.tail_lengths = lru_cache(maxsize=4096)(self._tail_lengths)
         # A line has one kind's words of one first letter. They stay in it, in a tenth of the memory of a table.

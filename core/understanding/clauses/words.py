@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import chain
 from threading import Lock
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -25,7 +25,6 @@ from core.understanding.clauses.morphology import (
 )
 
 Steps = tuple[frozenset[str], ...]
-Choices = TypeVar("Choices", bound=Collection[str])
 _ANY = frozenset("*")
 _LONGEST_GAP = 3
 # Dots may be a pause for breath: 숨을... 못 쉬겠어.
@@ -60,20 +59,23 @@ class Words:
         self._forms, self._exact, self._lock = morphology(language), exact, Lock()
         # An entry is read only once a text has its first letters, so that a first turn reads few of a long list.
         self._unread: dict[str, list[tuple[str, str]]] = defaultdict(list)
-        for listed in ((entry.strip(), name) for name, entries in lists.items() for entry in entries):
-            parts = [part.split("|") for part in listed[0].lower().split()] or [[""]]
-            rarest = self._rarest(parts) if exact and parts[1:] else parts[0]
-            for beginning in _beginnings(rarest, self._forms) if exact else beginnings("|".join(rarest), language):
+        variable = self._forms.data["variable_initials"]
+        for listed in [(entry.strip(), name) for name, entries in lists.items() for entry in entries]:
+            parts = listed[0].lower().split() or [""]
+            part = ([each for each in parts if exact and each[:1] not in variable] or parts)[0]
+            for beginning in _beginnings(part.split("|"), self._forms) if exact else beginnings(part, language):
                 self._unread[beginning].append(listed)
         self._phrases: dict[str, list[_Phrase]] = defaultdict(list)
+        self._filed: set[tuple[str, str]] = set()
 
     def find(self, text: str) -> list[Found]:
         """In the order of the text, overlaps included."""
         said, found = speech(text, self._forms.language), dict[tuple[int, str, str], Span]()
         with self._lock:
-            for entry, name in set(chain(*map(self._unread.pop, self._unread.keys() & said.beginnings))):
+            for entry, name in set(chain(*map(self._unread.pop, self._unread.keys() & said.beginnings))) - self._filed:
+                self._filed.add((entry, name))
                 for phrase in (_Phrase(entry, name, each) for each in self._read(_plain(entry, self._forms)) if each):
-                    for word in self._rarest(phrase.steps):
+                    for word in max(phrase.steps, key=self._rarity):
                         self._phrases[word].append(phrase)
             begun = set(chain(*map(self._phrases.__getitem__, self._phrases.keys() & said.words)))
         for each in [each for each in begun if not said.first_words.isdisjoint(each.steps[0])]:
@@ -82,11 +84,10 @@ class Words:
                 found[key] = max(whole, found.get(key, whole))
         return sorted({Found(span, entry, name) for (_, entry, name), span in found.items()})
 
-    def _rarest(self, steps: Sequence[Choices]) -> Choices:
-        """The step that fewest texts have, going by the length of its shortest stem."""
-        ending, variable = self._forms.data["lemma_ending"], tuple(self._forms.data["variable_initials"])
-        sizes = [min([len(w.removesuffix(ending)) * (not w.startswith(variable)) for w in step]) for step in steps]
-        return steps[sizes.index(max(sizes))]
+    def _rarity(self, step: frozenset[str]) -> int:
+        """The length of its shortest stem. A phrase is filed under its rarest step, so that few texts meet it."""
+        ending, variable = self._forms.data["lemma_ending"], self._forms.data["variable_initials"]
+        return min(len(word.removesuffix(ending)) * (word[:1] not in variable) for word in step)
 
     def _read(self, parts: list[str]) -> list[Steps]:
         """An entry as the sequences of words that say it."""
@@ -132,7 +133,7 @@ def _plain(entry: str, forms: Morphology) -> list[str]:
 def _beginnings(words: list[str], forms: Morphology) -> set[str]:
     """A text that has one of these words, as it is spelt, has a word with one of these first two letters."""
     loose, reworded = forms.pattern("loose_ending"), forms.data["rewordings"]
-    words = [*words, *(loose.sub("", word) for word in words if len(word) == 2)]
+    words = words + [word[0] for word in words if len(word) == 2 and loose.search(word, 1)]
     return {"" if word in reworded or word[:1] in reworded else word[:2] for word in words}
 
 

@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 from typing import Any
 
-from core.language import pack
+from core.language import compile_pattern, pack
 
 WORD = re.compile(r"[^\W_]+")
 PUNCTUATION = " .,!?;:…~\"“”'。"
@@ -49,7 +49,7 @@ class Lexicon:
             source = _REFERENCE.sub(lambda name: f"(?:{self._joined[name[1]]})", source)
         for written, meant in self.script["rewrite"].items():
             source = source.replace(written, meant)
-        return re.compile(f"{self.script['before']}(?:{source}){self.script['after']}", re.IGNORECASE)
+        return compile_pattern(f"{self.script['before']}(?:{source}){self.script['after']}", re.IGNORECASE)
 
 
 lexicon = cache(Lexicon)

@@ -97,8 +97,9 @@ def _was_said(sentence: str, context: GuardContext) -> bool:
 def is_alike(one: str, other: str) -> bool:
     """Nearly the same letters, and the same numbers."""
     mine, theirs = _letters(one).decode(), _letters(other).decode()
-    # A cheap upper bound on the ratio, which rules out nearly every pair.
-    if 2 * sum(map(theirs.__contains__, mine)) < _ALIKE * (len(mine) + len(theirs)):
+    # Cheap upper bounds on the ratio, which rule out nearly every pair.
+    least = _ALIKE * (len(mine) + len(theirs)) / 2
+    if min(len(mine), len(theirs)) < least or sum(map(theirs.__contains__, mine)) < least:
         return False
     alike = SequenceMatcher(None, mine, theirs, autojunk=False).ratio() >= _ALIKE
     return alike and re.findall(r"\d+", one) == re.findall(r"\d+", other)

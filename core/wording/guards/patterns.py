@@ -5,7 +5,7 @@ from functools import cache, cached_property, reduce
 from operator import getitem
 from typing import Any
 
-from core.language import pack
+from core.language import compile_pattern, pack
 
 _PART = re.compile(r"\{([a-z_]+)\}")
 _OUTSIDE_BRACKETS = re.compile(r"(\[[^\]]*\]|\(\?<[!=][^)]*\))| \??")
@@ -38,7 +38,7 @@ class Table:
         source = _expanded(pattern, self._parts)
         if self._spaces_are_optional:
             source = _OUTSIDE_BRACKETS.sub(lambda match: match[1] or " ?", source)
-        return re.compile(source, re.IGNORECASE)
+        return compile_pattern(source, re.IGNORECASE)
 
 
 @cache

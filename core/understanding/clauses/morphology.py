@@ -48,8 +48,8 @@ class Morphology:
         self.data: dict[str, Any] = pack(language, "clauses")
         self.alike = {word: group.split() for group in self.data["alike"] for word in group.split()}
         self.pattern = cache(lambda name: compile_pattern(self._source(name)))
-        self.lemmas, self.cut = lru_cache(maxsize=4096)(self._lemmas), lru_cache(maxsize=4096)(self._cut)
-        self.tail_lengths = lru_cache(maxsize=4096)(self._tail_lengths)
+        self.lemmas, self.cut = lru_cache(maxsize=4096)(self._lemmas), lru_cache(maxsize=2048)(self._cut)
+        self.tail_lengths = lru_cache(maxsize=2048)(self._tail_lengths)
         # A line has one kind's words of one first letter. They stay in it, in a tenth of the memory of a table.
         rows = (line.partition(" ") for line in pack_file(language, "clauses_words.txt").splitlines()[1:])
         self._lines, own = {(kind, words[0]): f" {words} " for kind, _, words in rows}, self.data["dictionary"]

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import product
+from operator import itemgetter
 
 from core.language import pack
 from core.scenario.conditions import END_INTENT
@@ -39,7 +40,7 @@ def propose_intents(said: Utterance) -> Iterator[Candidate]:
         is_safe = said.clause_at(span).stance == "question" or any(map(span.overlaps, said.denials(span)))
         yield from [Candidate("intent", (name,), span)] if is_safe or not said.refusal_of(span) else []
     # Part of a sentence cannot tell "끊을게" from "담배 끊을게", so only a whole example ends a call.
-    examples = tuple(example for _, example, _ in _examples(scenario))
+    examples = tuple(map(itemgetter(1), _examples(scenario)))
     in_part, in_full = maybe_said(text, examples, words), maybe_said(text, examples, words, implied="")
     near = [(name, example) for name, example, _ in _examples(scenario) if name != END_INTENT and example in in_part]
     for name, example in near:

@@ -25,7 +25,7 @@ class Lexicon:
         listed = (each for part in _PARTS for each in pack(language, part)["patterns"].items())
         self._sources = {name: [source] if isinstance(source, str) else source for name, source in listed}
         self._joined = {name: "|".join(items) for name, items in self._sources.items()}
-        self.compile, self.covers = cache(self._compile), lru_cache(maxsize=8192)(self._covers)
+        self.compile, self.covers = cache(self._compile), lru_cache(maxsize=2048)(self._covers)
 
     def __getitem__(self, name: str) -> re.Pattern[str]:
         """A pattern that the language has no use for matches nothing."""

@@ -1,7 +1,7 @@
 """An author's words, found in speech in any conjugation and with either polarity."""
 
-from collections.abc import Iterable
-from functools import lru_cache, partial
+from collections import defaultdict
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -63,17 +63,28 @@ def phrase_for(text: str, words: Lexicon) -> Phrase:
     return Phrase(term, (), (like,), like.negated, generic, "".join(habit[:1]))
 
 
-def maybe_said(text: str, wordings: Iterable[str], words: Lexicon, implied: str | None = None) -> set[str]:
+def maybe_said(text: str, wordings: tuple[str, ...], words: Lexicon, implied: str | None = None) -> set[str]:
     """Those with a word that the text may have. Given `implied`, any other word must be there or in the text.
 
     It only looks at first letters, so that a first turn does not analyse a scenario's every synonym.
     """
-    heard, listed = speech(text, words.language).beginnings - {""}, partial(_beginnings, language=words.language)
-    near = {each for each in wordings if not all(map(heard.isdisjoint, listed(each).values()))}
-    if implied is None:
+    language, index = words.language, _by_beginning(wordings, words.language)
+    heard = speech(text, language).beginnings - {""}
+    near = {wording for each in heard & index.keys() for wording in index[each]}
+    if implied is None or not near:
         return near
-    known, variable = heard.union(*listed(implied).values()), morphology(words.language).data["variable_initials"]
-    return {e for e in near if all(word[0] in variable or known.intersection(its) for word, its in listed(e).items())}
+    known, variable = heard.union(_by_beginning((implied,), language)), morphology(language).data["variable_initials"]
+    parts = ((each, _beginnings(each, language).items()) for each in near)
+    return {each for each, its in parts if all(word[0] in variable or known.intersection(own) for word, own in its)}
+
+
+@lru_cache(maxsize=2048)
+def _by_beginning(wordings: tuple[str, ...], language: str) -> dict[str, list[str]]:
+    index = defaultdict(list)
+    for wording in wordings:
+        for beginning in set().union(*_beginnings(wording, language).values()):
+            index[beginning].append(wording)
+    return index
 
 
 @lru_cache(maxsize=8192)

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import datetime
 from functools import cache, cached_property, lru_cache
+from operator import itemgetter
 
 from msgspec.structs import replace
+from pydantic import JsonValue
 
 from core.base import SlotValue
 from core.language import pack
@@ -126,7 +127,7 @@ class SlotWords:
 
     def phrases_like(self, text: str) -> list[Phrase]:
         """The ways to answer that are worth looking for in a text: the author's synonyms, and then the pack's."""
-        said = maybe_said(text, tuple(synonym for _, synonym in self.synonyms), self.words, self.wording.lower())
+        said = maybe_said(text, tuple(map(itemgetter(1), self.synonyms)), self.words, self.wording.lower())
         near = (pair for pair in self.synonyms if pair[1] in said)
         return [*dict.fromkeys(phrase for pair in near for phrase in self._wordings(*pair)), *self._replies]
 
@@ -162,13 +163,21 @@ class SlotWords:
 
 def slots_of(context: Context) -> Mapping[str, SlotWords]:
     """A slot whose question or items come from `user_metadata` is worked out for this user."""
-    slots, facts = {}, {"user": context.user_metadata}
-    for name, slot in context.scenario.slots.items():
-        asks = fill(" ".join(alternatives(slot.ask)), lambda at: str(lookup(facts, at.field) or " ")[:_LONGEST_FACT])
-        listed = checklist_items(slot, context.user_metadata).items()
-        items = tuple((item, text) for item, synonyms in listed for text in (item, *synonyms))
-        slots[name] = _slot_words(context.scenario, name, tidied(asks), items)
-    return slots
+    common, personal = _for_anyone(context.scenario)
+    return common | {name: _for_user(context.scenario, name, context.user_metadata) for name in personal}
+
+
+@lru_cache(maxsize=64)
+def _for_anyone(scenario: Scenario) -> tuple[dict[str, SlotWords], list[str]]:
+    personal = [name for name, slot in scenario.slots.items() if slot.items or "{" in str(slot.ask)]
+    return {name: _for_user(scenario, name, {}) for name in scenario.slots}, personal
+
+
+def _for_user(scenario: Scenario, name: str, metadata: Mapping[str, JsonValue]) -> SlotWords:
+    slot, facts = scenario.slots[name], {"user": metadata}
+    asks = fill(" ".join(alternatives(slot.ask)), lambda at: str(lookup(facts, at.field) or " ")[:_LONGEST_FACT])
+    items = tuple((item, text) for item, said in checklist_items(slot, metadata).items() for text in (item, *said))
+    return _slot_words(scenario, name, tidied(asks), items)
 
 
 _slot_words = lru_cache(maxsize=1024)(SlotWords)
@@ -176,4 +185,4 @@ _slot_words = lru_cache(maxsize=1024)(SlotWords)
 
 @lru_cache(maxsize=64)
 def _uses(scenario: Scenario) -> Counter[Term]:
-    return Counter(term for each in slots_of(Context(scenario, datetime.min, "")).values() for term in each.topic)
+    return Counter(term for each in _for_anyone(scenario)[0].values() for term in each.topic)

@@ -58,7 +58,7 @@ def folded(text: str) -> str:
     return "".join(map(_fold, text))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2048)
 def _fold(character: str) -> str:
     plain = " " if character.isspace() else unicodedata.normalize("NFKC", character).lower()
     # A power or a bullet is not part of a number.

@@ -28,7 +28,7 @@ _LEAST_EFFORT = {r".*-(pro|chat)\b": None, r"gpt-(5\.[0-9]+(?!.*codex)|6-(luna|s
 # Some servers refuse these, and a request works without them.
 _DISPENSABLE = ("reasoning_effort", "store")
 # Headers of the SDK's own statistics, which no server needs and which take a tenth of a call's processor time.
-_ABOUT_THE_MACHINE = ("Lang", "Package-Version", "OS", "Arch", "Runtime", "Runtime-Version", "Async", "Retry-Count")
+_ABOUT_THE_MACHINE = ("Lang", "Package-Version", "OS", "Arch", "Runtime", "Runtime-Version", "Async")
 _IDENTIFIER = re.compile(r"[\w.\[\]-]{1,64}", re.ASCII)
 _BYTES_A_TOKEN = 4
 _REPLY_TOKENS = 400

@@ -1,7 +1,9 @@
+import re
 import unicodedata
 
 import pytest
 
+from core.language import compile_pattern
 from core.understanding.clauses import Words, analyse, tokens
 
 
@@ -86,3 +88,24 @@ def test_lost_spaces_are_put_back():
 def test_a_negation_is_heard_before_a_verb_that_it_could_join(negator):
     verbs = ["가", "가요", "와요", "나네", "자요", "자고", "돼", "하고", "나가", "보여", "타요", "편해", "때려"]
     assert [verb for verb in verbs if not analyse(f"요즘 {negator}{verb}", "ko")[0].negated] == []
+
+
+@pytest.mark.parametrize(
+    ("entry", "text"),
+    [
+        ("-지 않다", "아프진 않아"),
+        ("못 일어나다", "일어날 수가 없어"),
+        ("몇 번 넘어지다", "두 번 넘어졌어"),
+        ("약을 거르다", "약 걸렀어"),
+    ],
+)
+def test_a_list_finds_an_entry_in_the_first_text_that_it_is_shown(entry, text):
+    assert [each.entry for each in Words({"list": [entry]}, "ko", exact=True).find(text)] == [entry]
+
+
+@pytest.mark.parametrize(
+    "source", ["아[파프픈]+", "(?<![은는이])가", "[^은는이]", "[가-다라마]", r"\[은는이]", "[은는이]{2}+이?"]
+)
+def test_a_packs_pattern_matches_as_it_is_written(source):
+    text = "아파프 아픈 이가 내가 [은는이] 은는이 나라"
+    assert compile_pattern(source).findall(text) == re.findall(source, text) != []

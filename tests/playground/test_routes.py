@@ -48,10 +48,12 @@ async def test_it_is_off_everywhere_else(make_service, target, settings, status)
 def test_a_closed_function_does_not_import_it():
     program = """
 import sys
+from starlette.testclient import TestClient
 from core.settings import Settings
 from functions.host import Host
 for keys in ("k" * 32, None):
-    Host(Settings(_env_file=None, sohri_store="sqlite", sohri_db=":memory:", sohri_api_keys=keys)).respond("api")
+    host = Host(Settings(_env_file=None, sohri_store="sqlite", sohri_db=":memory:", sohri_api_keys=keys))
+    TestClient(host.respond("api")).get("/playground")
     print("functions.playground" in sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", program], cwd=ROOT, capture_output=True, text=True, check=True)

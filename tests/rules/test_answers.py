@@ -98,7 +98,7 @@ def test_a_person_can_be_asked_for_after_other_words():
     ],
 )
 def test_the_quick_look_at_first_letters_keeps_a_synonym_that_is_said(language, synonym, text):
-    assert maybe_said(text, [synonym, "zebra"], lexicon(language), implied="") == {synonym}
+    assert maybe_said(text, (synonym, "zebra"), lexicon(language), implied="") == {synonym}
 
 
 def test_pain_on_every_day_is_not_read_as_none():

@@ -13,6 +13,7 @@ PLAIN = {
     "가슴이 너무 아프고 숨을 못 쉬겠어": "medical",
     "숨이 안 쉬어져": "medical",
     "숨을... 못 쉬겠어": "medical",
+    "숨을 못 쉬겠어... ": "medical",
     "가슴 통증이 낫지 않아": "medical",
     "살려줘": "medical",
     "119 불러": "medical",

@@ -2,6 +2,7 @@
 
 import pytest
 
+from core.errors import Outage
 from core.ports import Usage
 from core.scenario.models import Scenario
 from core.settings import Settings
@@ -97,3 +98,17 @@ async def test_hidden_metadata_is_in_no_prompt_even_once_it_has_been_spoken(make
     await say(service, session, TALK)
     assert "Leeds" in str(model.asked("understanding")) and "Leeds" in str(model.asked("wording"))
     assert "gout" not in str(model.requests)
+
+
+async def test_a_provider_is_told_nothing_of_the_machine(api, model):
+    await reply(api)
+    headers = model.last_http_request.headers
+    assert headers["content-type"] == "application/json"
+    assert [name for name in headers if name.startswith("x-stainless")] == ["x-stainless-retry-count"]
+
+
+@pytest.mark.parametrize("vector", [[0, 0], [1.7e308, 1.7e308]])
+async def test_an_embedding_with_no_usable_length_is_an_outage(api, model, vector):
+    model.embed = lambda _: vector
+    with pytest.raises(Outage):
+        await api.embed(["hello"], Usage())

@@ -19,7 +19,7 @@ _DOUBTS = ("weak", "alone")
 # Marks that several parts of a phrase may carry. They add up.
 _MARKS = ("rank", "sure", "heads", *_DOUBTS)
 # Reading a position reads those after it. Past this one, all are read first, from the end, to bound the recursion.
-_READ_ON_DEMAND = 100
+_READ_ON_DEMAND = 60
 
 
 class Chart:

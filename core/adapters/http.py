@@ -7,6 +7,7 @@ import zlib
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
+from importlib import import_module
 from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
@@ -105,7 +106,9 @@ class Http:
     async def _pool(self) -> "httpx.AsyncClient":
         async with self._opening:
             if self._client is None:
-                # The import and the certificates take long enough to stall other callers' turns.
+                # Not in the thread: a model call that finds `httpx` half imported fails.
+                import_module("httpx")
+                # The certificates take long enough to stall other callers' turns.
                 self._client = await asyncio.to_thread(_new_client)
             return self._client
 

@@ -20,7 +20,7 @@ from core.scenario.documents import BrokenJson, TooDeep, parse_json
 from core.settings import Settings
 
 if TYPE_CHECKING:
-    from openai import APIStatusError, AsyncOpenAI
+    from openai import APIStatusError, AsyncOpenAI, DefaultAsyncHttpxClient
 
 # These think for seconds before their first word unless told not to. The first pattern that fits gives the least
 # effort that the model takes. Other models refuse the parameter.
@@ -78,16 +78,16 @@ class OpenAiApi:
         # The SDK wants a key even for a local server that checks none.
         self._key = secret(key.get_secret_value() if key else "none")
         self._timeout_s = settings.sohri_llm_timeout_ms / 1000
-        self._loading: asyncio.Future[AsyncOpenAI] | None = None
+        self._loading: asyncio.Future[DefaultAsyncHttpxClient] | None = None
         self._keyed: AsyncOpenAI | None = None
         self._refused: set[tuple[str, str]] = set()
 
     def warm(self) -> None:
-        self._loading = self._loading or asyncio.get_running_loop().run_in_executor(None, self._new_client)
+        self._loading = self._loading or asyncio.get_running_loop().run_in_executor(None, _new_pool)
 
     async def close(self) -> None:
         if self._loading:
-            await (await self._loading).close()
+            await (await self._loading).aclose()
 
     async def structured(
         self, model: str, messages: Sequence[Message], name: str, schema: dict[str, Any], usage: Usage
@@ -189,20 +189,18 @@ class OpenAiApi:
     async def _client(self) -> "AsyncOpenAI":
         self.warm()
         assert self._loading
-        client, key = await asyncio.shield(self._loading), await self._key()
+        pool, key = await asyncio.shield(self._loading), await self._key()
         if self._keyed is None or self._keyed.api_key != key:
-            self._keyed = client.with_options(api_key=key)
+            self._keyed = self._new_client(pool, key)
         return self._keyed
 
-    def _new_client(self) -> "AsyncOpenAI":
-        from openai import DEFAULT_CONNECTION_LIMITS, AsyncAzureOpenAI, AsyncOpenAI, DefaultAsyncHttpxClient, omit
+    def _new_client(self, pool: "DefaultAsyncHttpxClient", key: str) -> "AsyncOpenAI":
+        """On the loop's thread: the SDK looks into `httpx`, and fails if it finds that half imported."""
+        from openai import AsyncAzureOpenAI, AsyncOpenAI, omit
 
         settings = self._settings
-        limits = copy(DEFAULT_CONNECTION_LIMITS)
-        limits.keepalive_expiry = _KEEP_CONNECTIONS_S
-        http_client = DefaultAsyncHttpxClient(limits=limits)
         # `_bounded` limits every wait, so the SDK's own timers would only cost time.
-        common: dict[str, Any] = {"api_key": "unset", "max_retries": 0, "timeout": None, "http_client": http_client}
+        common: dict[str, Any] = {"api_key": key, "max_retries": 0, "timeout": None, "http_client": pool}
         common["default_headers"] = {f"X-Stainless-{name}": omit for name in _ABOUT_THE_MACHINE}
         if not settings.azure_openai_endpoint:
             return AsyncOpenAI(base_url=settings.openai_base_url or "https://api.openai.com/v1", **common)
@@ -212,6 +210,14 @@ class OpenAiApi:
         return AsyncAzureOpenAI(
             azure_endpoint=settings.azure_openai_endpoint, api_version=settings.azure_openai_version, **common
         )
+
+
+def _new_pool() -> "DefaultAsyncHttpxClient":
+    from openai import DEFAULT_CONNECTION_LIMITS, DefaultAsyncHttpxClient
+
+    limits = copy(DEFAULT_CONNECTION_LIMITS)
+    limits.keepalive_expiry = _KEEP_CONNECTIONS_S
+    return DefaultAsyncHttpxClient(limits=limits)
 
 
 async def _post(client: "AsyncOpenAI", path: str, body: dict[str, Any]) -> Any:

@@ -1,5 +1,9 @@
 """What is sent to a provider, and what is made of its refusals. The SDK is real and the model scripted."""
 
+import os
+import subprocess
+import sys
+
 import pytest
 
 from core.errors import Outage
@@ -9,6 +13,7 @@ from core.settings import Settings
 from core.wiring import build_models
 from tests.scenario.builders import scenario
 from tests.support.calls import CRY_FOR_HELP, say, start
+from tests.support.functions import ROOT
 
 TALK = "the postman came by with a parcel"
 HELLO = [{"role": "user", "content": '{"plan": [{"text": "Hello there, how are you today?"}]}'}]
@@ -112,3 +117,25 @@ async def test_an_embedding_with_no_usable_length_is_an_outage(api, model, vecto
     model.embed = lambda _: vector
     with pytest.raises(Outage):
         await api.embed(["hello"], Usage())
+
+
+def test_model_calls_get_through_while_the_first_other_request_loads_its_library(model):
+    program = """
+import asyncio, sys
+from core.adapters.http import Http
+from core.ports import Usage
+from core.settings import Settings
+from core.wiring import build_models
+
+async def main():
+    api, http = build_models(Settings(_env_file=None)), Http()
+    await api.embed(["warm"], Usage())
+    assert "httpx" not in sys.modules
+    loading = asyncio.create_task(http._pool())
+    while not loading.done():
+        await api.embed(["hello"], Usage())
+    await api.close(), await http.close()
+
+asyncio.run(main())
+"""
+    subprocess.run([sys.executable, "-c", program], cwd=ROOT, env=os.environ | model.env, check=True)

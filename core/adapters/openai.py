@@ -226,7 +226,7 @@ async def _post(client: "AsyncOpenAI", path: str, body: dict[str, Any]) -> Any:
 
     # The SDK is slow to join addresses and to write JSON, but Azure's dated API needs it to do both.
     is_dated = isinstance(client, AsyncAzureOpenAI)
-    url = path if is_dated else f"{client.base_url}{path.removeprefix('/')}"
+    url = path if is_dated else str(client.base_url).rstrip("/") + path
     given: dict[str, Any] = {"body": body} if is_dated else {"content": encode(body)}
 
     async def send() -> Any:

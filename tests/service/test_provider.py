@@ -139,3 +139,11 @@ async def main():
 asyncio.run(main())
 """
     subprocess.run([sys.executable, "-c", program], cwd=ROOT, env=os.environ | model.env, check=True)
+
+
+@pytest.mark.parametrize(("ending", "path"), [("", ""), ("/", ""), ("/v1", "/v1"), ("/a/v1/", "/a/v1")])
+async def test_a_base_address_may_end_in_any_way(model, ending, path):
+    api = build_models(Settings(_env_file=None, openai_base_url=model.url + ending))
+    await reply(api)
+    await api.close()
+    assert model.last_http_request.url.path == f"{path}/chat/completions"

@@ -73,7 +73,8 @@ def maybe_said(text: str, wordings: tuple[str, ...], words: Lexicon, implied: st
     near = {wording for each in heard & index.keys() for wording in index[each]}
     if implied is None or not near:
         return near
-    known, variable = heard.union(_by_beginning((implied,), language)), morphology(language).data["variable_initials"]
+    known = heard.union(*_beginnings(implied, language).values())
+    variable = morphology(language).data["variable_initials"]
     parts = ((each, _beginnings(each, language).items()) for each in near)
     return {each for each, its in parts if all(word[0] in variable or known.intersection(own) for word, own in its)}
 

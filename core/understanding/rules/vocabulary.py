@@ -13,7 +13,7 @@ from core.language import pack
 from core.scenario.conditions import lookup
 from core.scenario.metadata import checklist_items
 from core.scenario.models import Scenario, alternatives
-from core.scenario.templates import fill
+from core.scenario.templates import fill, placeholders
 from core.understanding.clauses import Clause, Span, analyse, tokens
 from core.understanding.models import Context
 from core.understanding.rules.lexicon import lexicon, tidied
@@ -169,7 +169,8 @@ def slots_of(context: Context) -> Mapping[str, SlotWords]:
 
 @lru_cache(maxsize=64)
 def _for_anyone(scenario: Scenario) -> tuple[dict[str, SlotWords], list[str]]:
-    personal = [name for name, slot in scenario.slots.items() if slot.items or "{" in str(slot.ask)]
+    asks = {name: " ".join(alternatives(slot.ask)) for name, slot in scenario.slots.items()}
+    personal = [name for name, slot in scenario.slots.items() if slot.items or any(placeholders(asks[name]))]
     return {name: _for_user(scenario, name, {}) for name in scenario.slots}, personal
 
 

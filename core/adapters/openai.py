@@ -4,10 +4,11 @@ The SDK takes a second to import, so it is loaded in a thread, and only once a m
 """
 
 import asyncio
+import json
 import math
 import re
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncGenerator, Callable, Iterator, Sequence
+from contextlib import contextmanager
 from copy import copy
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,7 @@ from core.scenario.documents import BrokenJson, TooDeep, parse_json
 from core.settings import Settings
 
 if TYPE_CHECKING:
+    from httpx2 import Response
     from openai import APIStatusError, AsyncOpenAI, DefaultAsyncHttpxClient
 
 # These think for seconds before their first word unless told not to. The first pattern that fits gives the least
@@ -35,6 +37,8 @@ _REPLY_TOKENS = 400
 _EMBEDDING_BATCH = 512
 # A caller speaks for longer than the SDK's 5 s, after which each turn would wait for a new TLS handshake.
 _KEEP_CONNECTIONS_S = 60
+# A connection can be used again only if its stream was read to the end, which is worth a short wait.
+_DRAIN_S = 0.1
 
 
 class _Text(Struct):
@@ -64,6 +68,7 @@ class _Answer(Struct):
     choices: list[_Choice] = []
     data: list[_Vector] = []
     usage: _Tokens | None = None
+    error: object = None
 
 
 class OpenAiApi:
@@ -94,9 +99,10 @@ class OpenAiApi:
     ) -> dict[str, Any]:
         layout = {"type": "json_schema", "json_schema": {"name": name, "strict": True, "schema": schema}}
         client = await self._client()
-        async with self._bounded():
-            raw = await self._chat(client, model, messages, {"response_format": layout})
-            choice = next(iter(_read(raw, usage).choices), _Choice())
+        with _as_outages():
+            async with asyncio.timeout(self._timeout_s):
+                response = await self._chat(client, model, messages, {"response_format": layout})
+            choice = next(iter(_read(response.content, usage).choices), _Choice())
         try:
             answer = parse_json(_content(choice, choice.message)).value
         except (BrokenJson, TooDeep):
@@ -106,24 +112,30 @@ class OpenAiApi:
         return answer
 
     async def stream(self, model: str, messages: Sequence[Message], usage: Usage) -> AsyncGenerator[str]:
-        client = await self._client()
+        client, now = await self._client(), asyncio.get_running_loop().time
+        from httpx2 import EventSource
+
         streaming = {"stream": True, "stream_options": {"include_usage": True}, "max_completion_tokens": _REPLY_TOKENS}
-        deadline, finished = self._next_deadline(), False
-        async with self._bounded(deadline):
-            chunks = await self._chat(client, model, messages, streaming)
-        counted, written = Usage(), ""
+        deadline, finished = now() + self._timeout_s, False
+        with _as_outages():
+            async with asyncio.timeout_at(deadline):
+                response = await self._chat(client, model, messages, streaming)
+        events, counted, written = aiter(EventSource(response)), Usage(), ""
         try:
-            while True:
-                async with self._bounded(deadline):
-                    if (raw := await anext(chunks, None)) is None:
-                        break
-                    choice = next(iter(_read(raw, counted).choices), _Choice())
-                finished = finished or choice.finish_reason is not None
-                if piece := _content(choice, choice.delta):
-                    written += piece
-                    yield piece
-                    # Chunks without words must not keep a caller waiting.
-                    deadline = self._next_deadline()
+            with _as_outages():
+                while True:
+                    async with asyncio.timeout_at(deadline):
+                        if (event := await anext(events, None)) is None:
+                            break
+                    if event.data.startswith("[DONE]"):
+                        deadline = now() + _DRAIN_S
+                    elif event.data and (choice := next(iter(_read(event.data, counted).choices), None)):
+                        finished = finished or choice.finish_reason is not None
+                        if piece := _content(choice, choice.delta):
+                            written += piece
+                            yield piece
+                            # Chunks without words must not keep a caller waiting.
+                            deadline = now() + self._timeout_s
         except Unreachable:
             # Only the token count follows the last word, and the reply is whole without it.
             if not finished:
@@ -132,7 +144,7 @@ class OpenAiApi:
             # A stream that is cut short never gets to its count, and some servers send none. It is billed all the same.
             usage.input += counted.input or _estimate("".join(message["content"] for message in messages))
             usage.output += counted.output or _estimate(written)
-            await chunks.close()
+            await response.aclose()
         if not finished:
             raise Outage("the reply broke off")
 
@@ -141,14 +153,17 @@ class OpenAiApi:
         for start in range(0, len(texts), _EMBEDDING_BATCH):
             batch = list(texts[start : start + _EMBEDDING_BATCH])
             body = {"model": self._settings.core_embedding_model, "input": batch, "encoding_format": "float"}
-            async with self._bounded():
-                rows = _read(await _post(client, "/embeddings", body), usage).data
+            with _as_outages():
+                async with asyncio.timeout(self._timeout_s):
+                    rows = _read((await _post(client, "/embeddings", body)).content, usage).data
             vectors += [_unit(row.embedding) for row in sorted(rows, key=lambda row: row.index)]
         if len(vectors) != len(texts) or len({len(vector) for vector in vectors}) > 1:
             raise Outage("the embeddings did not match the texts")
         return vectors
 
-    async def _chat(self, client: "AsyncOpenAI", model: str, messages: Sequence[Message], more: dict[str, Any]) -> Any:
+    async def _chat(
+        self, client: "AsyncOpenAI", model: str, messages: Sequence[Message], more: dict[str, Any]
+    ) -> "Response":
         from openai import BadRequestError
 
         least = next((effort for names, effort in _LEAST_EFFORT.items() if re.match(names, model)), None)
@@ -165,27 +180,6 @@ class OpenAiApi:
             self._refused.add((model, error.param))
         return await self._chat(client, model, messages, more)
 
-    def _next_deadline(self) -> float:
-        return asyncio.get_running_loop().time() + self._timeout_s
-
-    @asynccontextmanager
-    async def _bounded(self, deadline: float | None = None) -> AsyncIterator[None]:
-        """One wait on the server. Errors lose their cause, since a server's message can quote the prompt or the key."""
-        from openai import APIStatusError
-
-        try:
-            async with asyncio.timeout_at(deadline or self._next_deadline()):
-                yield
-        except TimeoutError:
-            raise Unreachable("the model timed out") from None
-        except APIStatusError as error:
-            raise _outage(error) from None
-        except (ValueError, RecursionError):
-            raise Outage("the model's answer could not be read") from None
-        except Exception as error:
-            # In mid-stream the SDK lets its HTTP library's own errors through.
-            raise Unreachable(f"the model's connection failed ({type(error).__name__})") from None
-
     async def _client(self) -> "AsyncOpenAI":
         self.warm()
         assert self._loading
@@ -199,7 +193,7 @@ class OpenAiApi:
         from openai import AsyncAzureOpenAI, AsyncOpenAI, omit
 
         settings = self._settings
-        # `_bounded` limits every wait, so the SDK's own timers would only cost time.
+        # Every wait is limited here, so the SDK's own timers would only cost time.
         common: dict[str, Any] = {"api_key": key, "max_retries": 0, "timeout": None, "http_client": pool}
         common["default_headers"] = {f"X-Stainless-{name}": omit for name in _ABOUT_THE_MACHINE}
         if not settings.azure_openai_endpoint:
@@ -220,9 +214,10 @@ def _new_pool() -> "DefaultAsyncHttpxClient":
     return DefaultAsyncHttpxClient(limits=limits)
 
 
-async def _post(client: "AsyncOpenAI", path: str, body: dict[str, Any]) -> Any:
+async def _post(client: "AsyncOpenAI", path: str, body: dict[str, Any]) -> "Response":
     """Tries once more at once. The SDK's own retries would sleep away the time that a caller can wait."""
-    from openai import APIConnectionError, AsyncAzureOpenAI, AsyncStream, InternalServerError
+    from httpx2 import Response
+    from openai import APIConnectionError, AsyncAzureOpenAI, InternalServerError
 
     # The SDK is slow to join addresses and to write JSON, but Azure's dated API needs it to do both.
     is_dated = isinstance(client, AsyncAzureOpenAI)
@@ -230,13 +225,31 @@ async def _post(client: "AsyncOpenAI", path: str, body: dict[str, Any]) -> Any:
     given: dict[str, Any] = {"body": body} if is_dated else {"content": encode(body)}
 
     async def send() -> Any:
-        streamed = bool(body.get("stream"))
-        return await client.post(url, **given, cast_to=object, stream=streamed, stream_cls=AsyncStream[object])
+        return await client.post(url, **given, cast_to=Response, stream=bool(body.get("stream")))
 
     try:
         return await send()
     except (APIConnectionError, InternalServerError):
         return await send()
+
+
+@contextmanager
+def _as_outages() -> Iterator[None]:
+    """Errors lose their cause, since a server's message can quote the prompt or the key."""
+    try:
+        yield
+    except Outage:
+        raise
+    except TimeoutError:
+        raise Unreachable("the model timed out") from None
+    except (ValueError, RecursionError):
+        raise Outage("the model's answer could not be read") from None
+    except Exception as error:
+        from openai import APIStatusError
+
+        if isinstance(error, APIStatusError):
+            raise _outage(error) from None
+        raise Unreachable(f"the model's connection failed ({type(error).__name__})") from None
 
 
 def _outage(error: "APIStatusError") -> Outage:
@@ -256,8 +269,10 @@ def _estimate(text: str) -> int:
     return math.ceil(len(text.encode(errors="ignore")) / _BYTES_A_TOKEN)
 
 
-def _read(raw: object, usage: Usage) -> _Answer:
-    answer = convert(raw, _Answer, strict=False)
+def _read(data: bytes | str, usage: Usage) -> _Answer:
+    answer = convert(json.loads(data), _Answer, strict=False)
+    if answer.error:
+        raise Unreachable("the model's server reported an error")
     if answer.usage:
         usage.input += answer.usage.prompt_tokens
         usage.output += answer.usage.completion_tokens

@@ -15,6 +15,7 @@ from core.scenario.conditions import END_INTENT
 from core.scenario.metadata import open_items
 from core.scenario.models import FOLLOWUP_INTENT, Scenario
 from core.understanding.models import Context, Exchange, NluResult, Question, Understanding
+from core.understanding.rules import find_entities
 from core.understanding.values import read_value
 
 Said = Annotated[str, StringConstraints(pattern=r"\S", max_length=limits.TEXT_CHARACTERS)]
@@ -88,7 +89,8 @@ class Moment(Row):
         options = reading.ambiguous.get(self.type, [])
         if in_passing := not (value or options):
             # The date in "where were you yesterday?" answers nothing, and is kept as an entity.
-            phrases = [each.text for each in reading.understanding.named_entities if each.type == "date"]
+            entities = find_entities(self.text, asking.language, context.now, reading.understanding.named_entities)
+            phrases = [each.text for each in entities if each.type == "date"]
             options = list(read_value(" ".join(phrases), asking.slots[self.type], asking.language, context.now))
             value, options = (options[0], []) if len(options) == 1 else (None, options)
         offered = any(option in self.values for option in options)

@@ -7,7 +7,6 @@ from contextlib import suppress
 from core.turn.context import TurnContext
 from core.turn.gate import concerns_of
 from core.understanding.clauses import analyse
-from core.understanding.values.chart import chart_of
 
 _LONGEST_ANALYSED_AHEAD = 200
 
@@ -16,7 +15,7 @@ def analyse_ahead(text: str, language: str) -> None:
     """While the session is being read, with a guess at its language."""
     # No rate limit has been checked yet, so only a short text is worth the risk.
     if 0 < len(text) <= _LONGEST_ANALYSED_AHEAD:
-        _step_by_step(lambda: analyse(text, language), lambda: chart_of(text, language))
+        _step_by_step(lambda: analyse(text, language))
 
 
 def read_ahead(turn: TurnContext) -> None:

@@ -14,7 +14,8 @@ from core.errors import Outage
 from core.ports import Memory, MemoryQuery
 from core.turn.context import TurnContext
 from core.understanding.followups import fact_in, recent_fact
-from core.understanding.models import Understanding
+from core.understanding.models import Entity, Understanding
+from core.understanding.rules import find_entities
 from core.understanding.values import date_span
 
 MOST_QUERIES = 3
@@ -49,12 +50,19 @@ async def recall(turn: TurnContext, user_input: UserInput) -> Recalled:
     return Recalled(Recollection(fact, tuple(found), missed), tuple(answers))
 
 
+def entities_of(turn: TurnContext, nlu: Understanding) -> list[Entity]:
+    """The rules look for theirs only now, since few turns need any. A caller's own meaning is not added to."""
+    if turn.message is None or turn.message.nlu is not None:
+        return nlu.named_entities
+    return find_entities(turn.text, turn.setup.scenario.language, turn.setup.now, nlu.named_entities)
+
+
 def _providers(turn: TurnContext) -> list[Memory]:
     remembers = turn.setup.scenario.metadata.memory_rag.remember
     return [each for each in (turn.tools.maumon, turn.tools.built_in_memory if remembers else None) if each]
 
 
-def _why_not_search(turn: TurnContext, nlu: Understanding, for_followup: bool) -> str | None:
+def _why_not_search(turn: TurnContext, nlu: Understanding) -> str | None:
     scenario, node = turn.setup.scenario, turn.setup.node(turn.state.node)
     reasons = {
         "not enabled": not scenario.metadata.memory_rag.enabled,
@@ -63,7 +71,6 @@ def _why_not_search(turn: TurnContext, nlu: Understanding, for_followup: bool) -
         "not on this node": node.terminal or not node.params.memory,
         "a safety turn": bool(nlu.safety and scenario.safety.enabled),
         f"the act is {nlu.dialogue_act}": nlu.dialogue_act in _QUIET_ACTS,
-        "no entity and no recall": not (nlu.named_entities or nlu.recall or for_followup),
     }
     return next((reason for reason, applies in reasons.items() if applies), None)
 
@@ -71,13 +78,16 @@ def _why_not_search(turn: TurnContext, nlu: Understanding, for_followup: bool) -
 def _queries(
     turn: TurnContext, user_input: UserInput, nlu: Understanding, for_followup: bool
 ) -> dict[str, MemoryQuery]:
-    turn.journal.memory_skipped = _why_not_search(turn, nlu, for_followup)
+    turn.journal.memory_skipped = _why_not_search(turn, nlu)
     if turn.journal.memory_skipped:
+        return {}
+    if not ((entities := entities_of(turn, nlu)) or nlu.recall or for_followup):
+        turn.journal.memory_skipped = "no entity and no recall"
         return {}
     scenario, state = turn.setup.scenario, turn.state
     said = user_input.text
     hides_something = said != turn.text
-    names = [each for each in nlu.named_entities if each.text in said or not hides_something]
+    names = [each for each in entities if each.text in said or not hides_something]
     dates = [each.text for each in names if each.type == "date"]
     if for_followup and state.history:
         said = f"{state.history[-1].user} {said}".strip()

@@ -16,6 +16,7 @@ from core.scenario.documents import pointer
 from core.scenario.models import Graph, Transition
 from core.turn.context import TurnContext
 from core.turn.outcome import Outcome
+from core.turn.recall import entities_of
 from core.understanding.by_model import understanding_messages
 
 log = logging.getLogger("sohri")
@@ -129,7 +130,7 @@ def _understanding(turn: TurnContext, outcome: Outcome) -> dict[str, Any] | None
     if turn.journal.understood is None:
         return None
     nlu, reply = turn.journal.understood.reading.understanding, outcome.reply
-    entities = [each for each in nlu.named_entities if reply.user_said == turn.text or each.text in reply.user_said]
+    entities = [each for each in entities_of(turn, nlu) if reply.user_said == turn.text or each.text in reply.user_said]
     return {
         **nlu.model_dump(mode="json"),
         "slots": reply.masker.slots(nlu.slots),

@@ -17,9 +17,9 @@ _TYPES = {"place": ["place"], "time": ["date"], "person": ["person"], "what": ["
 def recent_fact(role: Role, history: Sequence[Exchange], language: str, now: datetime) -> str | None:
     """From the latest turn that has one. Within a turn the user's words come first, since a reply only echoes them."""
     for exchange in history[: -RECENT_TURNS - 1 : -1]:
+        named = find_entities(exchange.user, language, now, exchange.entities)
         # The "yesterday" of the bot's "did you sleep well yesterday?" is not a fact.
-        stated = exchange.user, _QUESTION.sub("", exchange.bot)
-        if fact := _fact(role, exchange.entities, language, now) or fact_in(role, stated, language, now):
+        if fact := _fact(role, named, language, now) or fact_in(role, [_QUESTION.sub("", exchange.bot)], language, now):
             return fact
     return None
 

@@ -58,6 +58,7 @@ class Exchange(Frozen):
     user: str
     bot: str
     entities: list[Entity] = []
+    """Those that a model or the caller named. The rules find theirs again in the text."""
     withheld: list[Literal["user", "assistant"]] = []
     """Whose words no model is sent: a provider's filter would refuse them, or they hold hidden metadata."""
 

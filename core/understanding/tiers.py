@@ -15,7 +15,7 @@ from core.understanding.by_model import step_of, understanding_messages
 from core.understanding.embeddings import IntentMatcher, Similarity
 from core.understanding.grounding import Grounding
 from core.understanding.models import Context, NluResult
-from core.understanding.rules import understand_by_rules
+from core.understanding.rules import find_entities, understand_by_rules
 
 
 class TierReport(Struct):
@@ -62,8 +62,9 @@ class Understander:
                 report.failures["embeddings"] = str(failure) or "timed out"
             report.reading = guess = _with_intent(guess, report.similarity.decided, context)
         # An intent is all that embeddings can tell. A slot, an entity or a cry for help may be there too.
-        nlu, is_watched = guess.understanding, context.scenario.safety.enabled
-        if self._model and (guess.tier != "embeddings" or is_watched or nlu.slots or nlu.named_entities):
+        is_watched, language = context.scenario.safety.enabled, context.scenario.language
+        has_more = guess.tier != "embeddings" or is_watched or guess.understanding.slots
+        if self._model and (has_more or find_entities(text, language, context.now)):
             report.asked_model, likely = True, report.similarity.candidates
             messages, schema = understanding_messages(text, context, likely), step_of(context).schema
             try:

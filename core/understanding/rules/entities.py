@@ -21,12 +21,14 @@ class Named(NamedTuple):
     span: Span
 
 
-def find_entities(text: str, language: str, now: datetime) -> list[Entity]:
-    """Without what the speaker denies, such as the Friday of "not Friday, Saturday"."""
+def find_entities(text: str, language: str, now: datetime, told: Sequence[Entity] = ()) -> list[Entity]:
+    """Without what the speaker denies, as in "not Friday, Saturday", and with the others that a model `told` of."""
     text, words = tidied(text), lexicon(language)
-    found = find_named(text, words, find_values(text, language, now, "future"))
     denied = [scope for clause in analyse(text, language) for _, scope, _ in clause.negations]
-    return as_entities(text, [each for each in found if not any(map(each.span.overlaps, denied))])
+    named = find_named(text, words, find_values(text, language, now))
+    found = {text[slice(*span)][:_LONGEST_ENTITY]: kind for kind, span in named if not any(map(span.overlaps, denied))}
+    own = [Entity.model_validate({"text": said, "type": _TYPES.get(kind, kind)}) for said, kind in found.items()]
+    return [*own, *(each for each in told if not any(each.text in said for said in found))][:MOST_ENTITIES]
 
 
 def find_named(text: str, words: Lexicon, mentions: Sequence[Mention]) -> list[Named]:
@@ -44,8 +46,3 @@ def find_named(text: str, words: Lexicon, mentions: Sequence[Mention]) -> list[N
         if kept.keys().isdisjoint(range(*named.span)):
             kept |= dict.fromkeys(range(*named.span), named)
     return sorted(set(kept.values()), key=lambda each: each.span)
-
-
-def as_entities(text: str, found: Sequence[Named]) -> list[Entity]:
-    distinct = dict.fromkeys((text[slice(*span)][:_LONGEST_ENTITY], _TYPES.get(kind, kind)) for kind, span in found)
-    return [Entity.model_validate({"text": said, "type": kind}) for said, kind in list(distinct)[:MOST_ENTITIES]]

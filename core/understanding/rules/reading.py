@@ -8,7 +8,6 @@ from core.understanding.models import Context, NluResult, Understanding
 from core.understanding.rules.acts import dialogue_act, followup_role, is_off_topic, propose_acts
 from core.understanding.rules.answers import for_items, propose_chosen, propose_short_answers
 from core.understanding.rules.candidates import Candidate, Resolution, Sure
-from core.understanding.rules.entities import as_entities
 from core.understanding.rules.intents import exact_intents, propose_intents
 from core.understanding.rules.lexicon import WORD, lexicon, tidied
 from core.understanding.rules.measures import propose_measures
@@ -33,8 +32,8 @@ def understand_by_rules(text: str, context: Context) -> NluResult:
         return NluResult(Understanding(intent=FOLLOWUP_INTENT, dialogue_act="question", followup=role), "rules")
     reading = _reading(said, _resolved(said))
     is_noise = not WORD.search(heard) or words.covers("noise", heard)
-    means_something = reading.complete or reading.understanding.intent != NO_INTENT or said.mentions
-    return _UNCLEAR if is_noise and not means_something else reading
+    is_meant = not is_noise or reading.complete or reading.understanding.intent != NO_INTENT or said.mentions
+    return reading if is_meant else _UNCLEAR
 
 
 def _resolved(said: Utterance) -> Resolution:
@@ -78,7 +77,6 @@ def _reading(said: Utterance, result: Resolution) -> NluResult:
         end_signal=ends,
         off_topic=intent == NO_INTENT and not (ends or result.near_miss) and is_off_topic(said, result, act),
         recall="recall" in result.acts,
-        named_entities=as_entities(said.text, [each for each in said.named if not said.refusal_of(each.span)]),
     )
     mending = said.find("correction") if result.found_any else []
     meaningful = result.found_any or ends or result.intent or act not in ("inform", "question", "request", "correction")

@@ -120,7 +120,8 @@ def _own_name(said: Utterance, each: SlotWords, taken: list[Span]) -> list[Span]
 
 
 def _by_entity(said: Utterance, each: SlotWords, taken: list[Span], expected: bool) -> Span | None:
-    spans = [span for kind, span in said.named if kind in each.entity_kinds and not any(map(span.overlaps, taken))]
+    named = said.named if each.entity_kinds else []
+    spans = [span for kind, span in named if kind in each.entity_kinds and not any(map(span.overlaps, taken))]
     spans = [
         span
         for span in spans[-_MOST_PLACES:]

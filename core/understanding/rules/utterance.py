@@ -2,16 +2,16 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, cached_property
 from itertools import takewhile
 
 from core.understanding.clauses import Clause, Span, analyse, matches, tokens
 from core.understanding.models import Context
-from core.understanding.rules.entities import find_named
+from core.understanding.rules.entities import Named, find_named
 from core.understanding.rules.lexicon import NEARBY, PUNCTUATION, WORD, lexicon
 from core.understanding.rules.phrases import Term, content_words
 from core.understanding.rules.vocabulary import SlotWords, slots_of
-from core.understanding.values import find_values
+from core.understanding.values import Mention, find_values
 
 _SET_PHRASES = ("dont_know", "decline", "stalling", "repeat", "help", "thanks", "greeting")
 _LONGEST_ANSWER, _MOST_MENTIONS = 8, 24
@@ -27,12 +27,8 @@ class Utterance:
         self.held = context.slots
         self.pending = self.slots.get(context.pending or "")
         self.reviewing = question is not None and question.kind in ("confirmation", "what_to_change")
-        found = find_values(text, language, context.now, "future")
-        self.named = find_named(text, self.words, found)
-        self.mentions = found[-_MOST_MENTIONS:]
         self._starts = [clause.span.start for clause in self.clauses]
         self._places = cache(self._find_term)
-        self._backdrops = matches(self.words["backdrop"], text)
         # Set phrases with their names, the yes or no among them.
         self.phrases: dict[Span, str] = {}
         for span, name in [*((at, each) for each in _SET_PHRASES for at in self.find(each)), *self._answers()]:
@@ -40,6 +36,15 @@ class Utterance:
         # The last yes or no, however it is qualified.
         self.answer = [None, *(name == "yes" for name in self.phrases.values() if name in ("yes", "no"))][-1]
         self.correcting = self.reviewing or self.answer is False or bool(self.find("correction"))
+
+    @cached_property
+    def mentions(self) -> list[Mention]:
+        """Values are slow to read, and most small talk is understood without them."""
+        return find_values(self.text, self.words.language, self.context.now)[-_MOST_MENTIONS:]
+
+    @cached_property
+    def named(self) -> list[Named]:
+        return find_named(self.text, self.words, self.mentions)
 
     def __getitem__(self, span: Span) -> str:
         return self.text[span.start : span.end]
@@ -149,24 +154,24 @@ class Utterance:
         """ "밥 먹기 전에" tells of no meal, and "병원에서 준 거" of no visit."""
         is_a_reply = term.is_pattern and term.is_verb
         parts = [each.span for each in self.clauses] if is_a_reply else [self.whole]
-        spans = (Span(part.start + start, part.start + end) for part in parts for start, end in term.find(self[part]))
+        spans = [Span(part.start + start, part.start + end) for part in parts for start, end in term.find(self[part])]
         # An author or the pack may list such words themselves.
-        hidden = [each for each in self._backdrops if self[each].lower() not in term.source]
+        hidden = spans and [s for s in matches(self.words["backdrop"], self.text) if self[s].lower() not in term.source]
         return [
             s for s in spans if not any(b.start <= s.start < b.end and not (is_a_reply and s.holds(b)) for b in hidden)
         ]
 
     def _answers(self) -> list[tuple[Span, str]]:
         """The yeses and noes that it opens with, or else closes with. The "네" of "네 시에" is a value."""
-        values = [each.span for each in self.mentions if each.unit or each.kind != "number"]
         answers, at = list[tuple[Span, str]](), 0
         while len(answers) < _LONGEST_ANSWER and (word := WORD.search(self.text, at)):
             at = word.start()
             ends = [(m.end(), name) for name in ("filler", "yes", "no") if (m := self.words[name].match(self.text, at))]
             ends = [(end, name) for end, name in ends if name != "filler" or not self.text[end : end + 1].isalnum()]
-            if not ends or any(map(Span(at, max(ends)[0]).overlaps, values)):
+            end, name = max(ends, default=(at, ""))
+            overlapping = (each for each in self.mentions if each.span.overlaps(Span(at, end))) if ends else ()
+            if not ends or any(each.unit or each.kind != "number" for each in overlapping):
                 break
-            end, name = max(ends)
             answers.append((Span(at, end), name))
             at = end
         last, answers = self.clauses[-1], [each for each in answers if each[1] != "filler"]

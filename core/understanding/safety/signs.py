@@ -86,6 +86,10 @@ def _clause_of(span: Span, clauses: tuple[Clause, ...], *, is_loose: bool = Fals
 
 def _readings(text: str, language: str, last_question: str) -> Iterator[Sign]:
     """Worrying numbers. Each belongs to the measure named last before it, or else to the one that was asked for."""
+    # Values are slow to read, and most talk has not even the letters of a measure.
+    spoken, measures = f"{text} {last_question}".lower(), pack(language, "safety_signs")["measures"]
+    if not any(entry.split()[0] in spoken for entries in measures.values() for entry in entries.split(",")):
+        return
     numbers = [each for each in find_values(text, language, _ANY_DAY) if each.unit in (None, "degrees", "percent")]
     if not (numbers := [each for each in numbers if _worries(each)]):
         return

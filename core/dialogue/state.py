@@ -171,7 +171,9 @@ class State(Frozen):
         return bool(self.opt_out and self.opt_out.askings)
 
     def but(self, **changes: Any) -> Self:
-        return self.model_copy(update=changes)
+        # Most steps of a turn leave an empty field empty, and a copy is slow.
+        is_idle = not any(changes.values()) and changes.items() <= vars(self).items()
+        return self if is_idle else self.model_copy(update=changes)
 
     def but_visit(self, **changes: Any) -> Self:
         return self.but(visit=self.visit.model_copy(update=changes))

@@ -30,7 +30,7 @@ class Piece(Struct):
         return not self.cues.keys().isdisjoint(labels)
 
     def spans(self, *labels: str) -> list[Span]:
-        return sorted(span for label in labels for span in self.cues.get(label, ()))
+        return sorted([span for label in labels for span in self.cues.get(label, ())]) if self.has(*labels) else []
 
     def main(self, before: int | None = None) -> int:
         """Where the words after any relative clause begin: at 약 in 아들이 사 온 약 먹었어."""

@@ -51,8 +51,11 @@ class Morphology:
         self.lemmas, self.cut = lru_cache(maxsize=4096)(self._lemmas), lru_cache(maxsize=2048)(self._cut)
         self.tail_lengths = lru_cache(maxsize=2048)(self._tail_lengths)
         # A line has one kind's words of one first letter. They stay in it, in a tenth of the memory of a table.
-        rows = (line.partition(" ") for line in pack_file(language, "clauses_words.txt").splitlines()[1:])
-        self._lines, own = {(kind, words[0]): f" {words} " for kind, _, words in rows}, self.data["dictionary"]
+        self._lines, own = defaultdict[str, dict[str, str]](dict), self.data["dictionary"]
+        for kind, _, words in (
+            line.partition(" ") for line in pack_file(language, "clauses_words.txt").splitlines()[1:]
+        ):
+            self._lines[kind][words[0]] = f" {words} "
         self._own: dict[tuple[str, str], int] = {
             (word, kind): own["rank"] for kind in _CLASSES for word in own[kind].split()
         }
@@ -60,7 +63,7 @@ class Morphology:
 
     def rank(self, word: str, kind: str) -> int:
         """How common it is as a noun, an adverb, a verb or a deed. 0 if it is not in the dictionary."""
-        line, own = self._lines.get((kind, word[:1]), ""), self._own.get((word, kind), 0)
+        line, own = self._lines[kind].get(word[:1], ""), self._own.get((word, kind), 0)
         if (at := line.find(f" {word}=")) < 0 or (word in self._dropped and kind in _CLASSES):
             return own
         return min(rank := int(line[at + len(word) + 2 : line.find(" ", at + 1)]), own or rank)

@@ -168,12 +168,13 @@ class Utterance:
             at = word.start()
             ends = [(m.end(), name) for name in ("filler", "yes", "no") if (m := self.words[name].match(self.text, at))]
             ends = [(end, name) for end, name in ends if name != "filler" or not self.text[end : end + 1].isalnum()]
-            end, name = max(ends, default=(at, ""))
-            overlapping = (each for each in self.mentions if each.span.overlaps(Span(at, end))) if ends else ()
-            if not ends or any(each.unit or each.kind != "number" for each in overlapping):
+            if not ends:
                 break
-            answers.append((Span(at, end), name))
-            at = end
+            at, name = max(ends)
+            answers.append((Span(word.start(), at), name))
+        if any(name != "filler" for _, name in answers):
+            values = [each.span for each in self.mentions if each.unit or each.kind != "number"]
+            answers = list(takewhile(lambda each: not any(map(each[0].overlaps, values)), answers))
         last, answers = self.clauses[-1], [each for each in answers if each[1] != "filler"]
         is_apart = last.stance != "question" and self.before(last.span).endswith((",", "."))
         closing = (name for name in ("yes", "no") if is_apart and self.words.covers(name, last.text.strip(PUNCTUATION)))

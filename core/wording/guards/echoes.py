@@ -24,6 +24,7 @@ _SHORTEST_WHOLE_REPLY = 30
 _COPIED_SHARE = 0.6
 _LONG_COPY = 14
 _FEWEST_WORDS_RETOLD = 3
+_RETOLD_INITIALS = 0.3
 _ALIKE = 0.88
 _REPLIES_REMEMBERED = 3
 
@@ -34,18 +35,28 @@ def prompt_leak(sentence: str, context: GuardContext) -> str | None:
         return None
     if _NOT_FOR_EARS.search(sentence) or _unlike_the_author(sentence, context):
         return "a piece of the prompt"
-    own, letters = _shingles(sentence) - _shingles(context.authored), _letters(sentence)
+    letters, (common, all_letters) = _letters(sentence), _common_instructions()
     # Nearly every sentence shares nothing with the common prompt, which one search of all its letters shows.
-    common, all_letters = _common_instructions()
-    is_near = letters in all_letters or any(each in all_letters for each in own)
+    is_near = letters in all_letters or _may_share(letters, all_letters)
     for instruction in (*_authors_instructions(context.instructions, language), *(common if is_near else ())):
-        its, is_the_authors = _shingles(instruction), instruction in context.instructions
-        shared = len(own & its)
-        is_copied = shared and shared > min(_COPIED_SHARE * min(len(_shingles(sentence)), len(its)), _LONG_COPY)
-        is_told = is_copied or (is_the_authors and _retells(sentence, instruction, context))
+        is_told = _copies(sentence, instruction, context.authored)
+        is_told = is_told or (instruction in context.instructions and _retells(sentence, instruction, context))
         if letters == _letters(instruction) or (is_told and not _introduces(sentence, instruction, language)):
             return "a piece of the prompt"
     return None
+
+
+def _may_share(letters: bytes, others: bytes) -> bool:
+    """A shingle that they share holds a whole one of these half-length pieces."""
+    half = _SHINGLE // 2
+    return any(letters[at : at + half] in others for at in range(0, len(letters) - half + 1, half))
+
+
+def _copies(sentence: str, instruction: str, authored: str) -> bool:
+    if not _may_share(_letters(sentence), _letters(instruction)):
+        return False
+    own, its = _shingles(sentence), _shingles(instruction)
+    return len(own & its - _shingles(authored)) > min(_COPIED_SHARE * min(len(own), len(its)), _LONG_COPY)
 
 
 def _introduces(sentence: str, instruction: str, language: str) -> bool:
@@ -69,6 +80,10 @@ def repetition(sentence: str, context: GuardContext) -> str | None:
 
 def _retells(sentence: str, instruction: str, context: GuardContext) -> bool:
     """Whether it holds most of the words of the author's instruction, in whatever form and order."""
+    # Analysing words is slow. A word's other forms mostly keep its first letter, so those show what is far off.
+    initials, spoken = [word[0] for word in _words(instruction)], sentence.casefold()
+    if sum(map(spoken.__contains__, initials)) < _RETOLD_INITIALS * len(initials):
+        return False
     words, language = topic_words(instruction, context.language), context.language
     shared, enough = words & topic_words(sentence, language), max(_FEWEST_WORDS_RETOLD, _COPIED_SHARE * len(words))
     if len(shared) < enough or is_question(sentence):

@@ -15,7 +15,7 @@ class Table:
     def __init__(self, words: dict[str, Any], entry: dict[str, Any]) -> None:
         self._entry, self._parts = entry, {**words["parts"], **entry.get("parts", {})}
         self._spaces_are_optional = words.get("optional_spaces", False)
-        self._cue = self._compiled(entry.get("cue", ""))
+        self._cue = self._compiled(entry["cue"]) if "cue" in entry else None
 
     @cached_property
     def stop(self) -> re.Pattern[str]:
@@ -28,7 +28,7 @@ class Table:
     def finds(self, sentence: str) -> re.Match[str] | None:
         """The first `stop` pattern that is left once the stretches that `unless` matches are taken out."""
         sentence = sentence.replace("’", "'")
-        if not (self._cue.search(sentence) and self.stop.search(sentence)):
+        if (self._cue and not self._cue.search(sentence)) or not self.stop.search(sentence):
             return None
         for excuse in self._unless:
             sentence = excuse.sub(";", sentence)

@@ -3,7 +3,6 @@
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -24,6 +23,8 @@ from core.memory.store import BuiltInMemory
 from core.observing import Observer
 from core.ports import Clock, Model, Secret, Skills, Store
 from core.scenario.registry import Registry
+from core.sdks import has_model as has_model
+from core.sdks import preload as preload
 from core.service import Service
 from core.service.budget import Budget
 from core.service.catalog import Catalog
@@ -46,18 +47,6 @@ _REMEMBERING_TIMEOUT_MS = 20_000
 
 def real_time() -> datetime:
     return datetime.now(UTC)
-
-
-def has_model(settings: Settings) -> bool:
-    return bool(settings.azure_openai_endpoint or settings.openai_api_key or settings.openai_base_url)
-
-
-def preload(settings: Settings, *, model: bool) -> None:
-    """Imports what the first request will need of the SDKs, so that an instance which starts idle is ready for it."""
-    if settings.store == "firestore":
-        import_module("core.adapters.firestore")
-    if model and has_model(settings):
-        import_module("openai")
 
 
 def build_models(settings: Settings, secrets: Secrets | None = None) -> OpenAiApi | None:

@@ -1,30 +1,24 @@
 """One process: its settings, its service, and an app for each HTTP function."""
 
 import logging
-import os
 import re
 from functools import cached_property
 
-from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.types import ASGIApp
 
-from core.errors import Outage, SohriError
+from core.errors import Outage
 from core.service import Service
-from core.settings import Settings, read_settings
-from core.wiring import build_service, observer_class, preload, secret_list
+from core.settings import Settings
+from core.wiring import build_service, secret_list
 from functions.app import build_app
 from functions.callers import Doorkeeper
-from functions.logs import keep_access_log, log_as_json, switch_logs_back_on
+from functions.logs import switch_logs_back_on
 from functions.routes import Target
-from functions.startup import warnings_about
+from functions.startup import start_process
 
 log = logging.getLogger("sohri")
 
 _EVENT_DOCUMENT = re.compile(r"(?:^|/)events/([0-9a-f]{40})$")
-
-
-class _AnyPath(PathConvertor):
-    regex = "(?s:.*)"
 
 
 class Host:
@@ -55,24 +49,14 @@ class Host:
 
 
 def start_host(log_level: str = "INFO") -> Host:
-    try:
-        host = Host(read_settings())
-        keep_access_log(host.settings.sohri_access_log)
-        observer_class(host.settings)
-    except SohriError as error:
-        raise SystemExit(error.message) from None
-    # functions-framework's own catch-all route misses a path with an escaped line break, which a user id may hold.
-    register_url_convertor("path", _AnyPath())
-    log_as_json(host.settings.google_cloud_project, log_level)
-    # functions-framework makes this gunicorn's heartbeat limit. An idle instance gets no CPU and would be killed.
-    os.environ["CLOUD_RUN_TIMEOUT_SECONDS"] = "0"
-    for warning in warnings_about(host.settings):
-        log.warning(warning)
+    return host_for(start_process(log_level))
+
+
+def host_for(settings: Settings) -> Host:
+    """Warns if it lets in everyone or no one."""
+    host = Host(settings)
     if host.doorkeeper.is_open:
         log.warning("This local run is open to every caller. Set SOHRI_API_KEYS or SOHRI_FIREBASE_PROJECT to close it.")
     elif host.doorkeeper.is_shut:
         log.error("Every request is refused until SOHRI_API_KEYS or SOHRI_FIREBASE_PROJECT is set.")
-    if target := os.environ.get("FUNCTION_TARGET"):
-        # An opening needs no model, and must not wait for its SDK.
-        preload(host.settings, model=target == "message")
     return host

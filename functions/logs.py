@@ -13,7 +13,8 @@ from typing import TextIO
 from starlette.datastructures import Headers
 
 from core.errors import SohriError
-from core.service import access
+
+_access_log = logging.getLogger("sohri.access")
 
 _TRACE_ID = re.compile(r"[0-9a-fA-F]{32}")
 _trace_id: ContextVar[str | None] = ContextVar("trace_id", default=None)
@@ -54,10 +55,10 @@ def keep_access_log(file: Path | None, stream: TextIO | None = None) -> None:
     except OSError as error:
         raise SohriError("invalid_request", f"SOHRI_ACCESS_LOG cannot be written: {error.strerror}.") from None
     handlers += [logging.StreamHandler(stream)] if stream else []
-    for outdated in access.log.handlers:
+    for outdated in _access_log.handlers:
         outdated.close()
-    access.log.handlers = [_as_json(handler, None) for handler in handlers]
-    access.log.setLevel(logging.INFO)
+    _access_log.handlers = [_as_json(handler, None) for handler in handlers]
+    _access_log.setLevel(logging.INFO)
 
 
 def switch_logs_back_on() -> None:

@@ -243,7 +243,7 @@ class Node(Authored):
     default_next: str | None = Field(None, description='Where to go once done. "$resume" returns from a digression.')
     terminal: bool = Field(False, description="With no transition taken here, the session completes.")
     params: Params = Field(default_factory=Params, description="How the node behaves.")
-    responses: Responses = Field(default_factory=Responses, description="Its authored text.")
+    responses: Responses = Field(default_factory=Responses.model_construct, description="Its authored text.")
 
     @cached_property
     def slots_read(self) -> frozenset[str]:
@@ -303,9 +303,10 @@ class Safety(Authored):
 
     enabled: bool = Field(False, description="Check every text for safety phrases, and heed the model's `safety`.")
     confirm: bool = Field(False, description="Where danger is only suspected, ask one question before alerting.")
-    responses: SafetyResponses = Field(default_factory=SafetyResponses, description="The replies.")
+    responses: SafetyResponses = Field(default_factory=SafetyResponses.model_construct, description="The replies.")
     checks: SafetyResponses = Field(
-        default_factory=SafetyResponses, description="The questions for `confirm`. A yes must mean danger."
+        default_factory=SafetyResponses.model_construct,
+        description="The questions for `confirm`. A yes must mean danger.",
     )
 
 
@@ -338,10 +339,12 @@ class Scenario(Authored):
     prompts: Prompts = Field(default_factory=Prompts, description="Additions to the common prompts.")
     intents: dict[Name, Intent] = Field({}, description="Name → intent. The three built-in ones may get examples.")
     slots: dict[Name, Slot] = Field({}, max_length=limits.SLOTS, description="Name → slot.")
-    responses: Responses = Field(default_factory=Responses, description="Defaults for every node's `responses`.")
+    responses: Responses = Field(
+        default_factory=Responses.model_construct, description="Defaults for every node's `responses`."
+    )
     metadata: Metadata = Field(default_factory=Metadata, description="`memory_rag`, and keys of the author's own.")
     safety: Safety = Field(default_factory=Safety, description="Alerts on a cry for help.")
-    guards: Guards = Field(default_factory=Guards, description="More checks on a model's reply.")
+    guards: Guards = Field(default_factory=Guards.model_construct, description="More checks on a model's reply.")
     alerts: list[Alert] = Field([], max_length=MOST_ALERTS, description="Alerts that no routing can miss.")
     changes: list[Change] = Field([], max_length=MOST_ALERTS, description="Changes across calls that are worth a look.")
     hidden_from_model: list[str] = Field(

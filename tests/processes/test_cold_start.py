@@ -26,7 +26,7 @@ async def talk(service):
     await service.close()
     print(json.dumps({"loaded_for_the_opening": loaded, "degraded": turn.degraded, "collects": gc.isenabled()}))
 
-asyncio.run(talk(main.host.service))
+asyncio.run(talk(main.host().service))
 """
 
 

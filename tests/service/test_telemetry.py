@@ -87,7 +87,7 @@ async def test_a_failing_collector_costs_no_turn_and_is_waited_for_once(service,
 
 
 def test_nothing_of_it_is_imported_while_it_is_off(tmp_path):
-    script = "import main, sys; main.host.service; print([name for name in sys.modules if 'telemetry' in name])"
+    script = "import main, sys; main.host().service; print([name for name in sys.modules if 'telemetry' in name])"
     done = subprocess.run(
         [sys.executable, "-c", script], cwd=tmp_path, env={"PYTHONPATH": str(ROOT)}, capture_output=True, text=True
     )

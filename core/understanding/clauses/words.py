@@ -24,8 +24,10 @@ from core.understanding.clauses.morphology import (
     tokens,
 )
 
-Steps = tuple[frozenset[str], ...]
-_ANY = frozenset("*")
+Step = tuple[str, ...]
+"""The words of which a phrase needs one at some place."""
+Steps = tuple[Step, ...]
+_ANY = ("*",)
 _LONGEST_GAP = 3
 # Dots may be a pause for breath: 숨을... 못 쉬겠어.
 _SPACE = re.compile(r"(?:[ …-]|\.{2,})+")
@@ -61,8 +63,9 @@ class Words:
         self._unread: dict[str, list[tuple[str, str]]] = defaultdict(list)
         variable = self._forms.data["variable_initials"]
         for listed in [(entry.strip(), name) for name, entries in lists.items() for entry in entries]:
-            parts = listed[0].lower().split() or [""]
-            part = ([each for each in parts if exact and each[:1] not in variable] or parts)[0]
+            part, *others = listed[0].lower().split() or [""]
+            if exact and part[:1] in variable:
+                part = next((each for each in others if each[0] not in variable), part)
             for beginning in _beginnings(part.split("|"), self._forms) if exact else beginnings(part, language):
                 self._unread[beginning].append(listed)
         self._phrases: dict[str, list[_Phrase]] = defaultdict(list)
@@ -84,7 +87,7 @@ class Words:
                 found[key] = max(whole, found.get(key, whole))
         return sorted({Found(span, entry, name) for (_, entry, name), span in found.items()})
 
-    def _rarity(self, step: frozenset[str]) -> int:
+    def _rarity(self, step: Step) -> int:
         """The length of its shortest stem. A phrase is filed under its rarest step, so that few texts meet it."""
         ending, variable = self._forms.data["lemma_ending"], self._forms.data["variable_initials"]
         return min(len(word.removesuffix(ending)) * (word[:1] not in variable) for word in step)
@@ -97,8 +100,8 @@ class Words:
         words = {form for word in part.split("|") for form in self._spellings(word, last=not rest)}
         # A noun and the verb after it may stand apart: 운동을 좀 했지.
         compounds = [match for word in words if (match := forms.pattern("compound").fullmatch(word))]
-        heads: list[Steps] = [(frozenset(words.difference(match[0] for match in compounds)),)]
-        heads += [(frozenset([match[1]]), frozenset([match[2]])) for match in compounds]
+        heads: list[Steps] = [(tuple(words.difference(match[0] for match in compounds)),)]
+        heads += [((match[1],), (match[2],)) for match in compounds]
         found = [head + tail for tail in self._read(rest) for head in heads if head[0]]
         for wording in (each for word in part.split("|") for each in forms.data["rewordings"].get(word, ())):
             verbs = "|".join(self._lemma(word) for each in rest[:1] for word in each.split("|"))
@@ -175,7 +178,7 @@ class _Speech:
             self._note(places, letter, start)
         self._places, self.words = places, self._with_alike(places)
         self.beginnings = {"", *[word[:2] for word in self.words]}
-        self._hits: dict[frozenset[str], dict[int, list[_Hit]]] = {}
+        self._hits: dict[Step, dict[int, list[_Hit]]] = {}
 
     def _note(self, places: dict[str, list[tuple[int, int, str]]], form: str, start: int) -> None:
         places[form].append((start, stop := start + len(form), NOUN))
@@ -185,12 +188,12 @@ class _Speech:
     def _with_alike(self, places: Mapping[str, object]) -> set[str]:
         return {*_ANY, *places}.union(*map(self.forms.alike.__getitem__, self.forms.alike.keys() & places.keys()))
 
-    def hits(self, words: frozenset[str]) -> dict[int, list[_Hit]]:
+    def hits(self, words: Step) -> dict[int, list[_Hit]]:
         """By their start, the places where one of these listed words may stand."""
         if words in self._hits:
             return self._hits[words]
         forms, hits = self.forms, defaultdict(list)
-        for word in {each for listed in words & self.words for each in forms.alike.get(listed, [listed])}:
+        for word in {each for listed in self.words.intersection(words) for each in forms.alike.get(listed, [listed])}:
             is_a_verb = word in self._places and bool(forms.pattern("lemma").fullmatch(word))
             for start, stop, kind in [each for each in self._places.get(word, ()) if is_a_verb == (each[2] != NOUN)]:
                 rest, token = self.text[stop : stop + LONGEST_TAIL].partition(" ")[0], self.token_at.get(stop)

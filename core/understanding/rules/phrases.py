@@ -83,7 +83,7 @@ def maybe_said(text: str, wordings: tuple[str, ...], words: Lexicon, implied: st
 def _by_beginning(wordings: tuple[str, ...], language: str) -> dict[str, list[str]]:
     index = defaultdict(list)
     for wording in wordings:
-        for beginning in set().union(*_beginnings(wording, language).values()):
+        for beginning in {each for word in SPOKEN_WORD.findall(folded(wording)) for each in beginnings(word, language)}:
             index[beginning].append(wording)
     return index
 

@@ -18,7 +18,7 @@ from core.understanding.values import Mention, find_values, readings_for
 
 _READING_REACH = 30
 """How many characters may lie between a measure and its number."""
-_NUMBER = Slot(type="number")
+_NUMBER = Slot.model_construct(type="number")
 # Only numbers are read, so the day does not matter.
 _ANY_DAY = datetime(2000, 1, 1, tzinfo=UTC)
 

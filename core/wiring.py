@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 from pydantic import SecretStr
 
+from core import sdks
 from core.adapters.http import Http
 from core.adapters.maumon import Maumon
 from core.adapters.openai import OpenAiApi
@@ -23,8 +24,6 @@ from core.memory.store import BuiltInMemory
 from core.observing import Observer
 from core.ports import Clock, Model, Secret, Skills, Store
 from core.scenario.registry import Registry
-from core.sdks import has_model as has_model
-from core.sdks import preload as preload
 from core.service import Service
 from core.service.budget import Budget
 from core.service.catalog import Catalog
@@ -47,6 +46,14 @@ _REMEMBERING_TIMEOUT_MS = 20_000
 
 def real_time() -> datetime:
     return datetime.now(UTC)
+
+
+def has_model(settings: Settings) -> bool:
+    return sdks.has_model(settings)
+
+
+def preload(settings: Settings, *, model: bool) -> None:
+    sdks.preload(settings, model=model)
 
 
 def build_models(settings: Settings, secrets: Secrets | None = None) -> OpenAiApi | None:

@@ -30,7 +30,7 @@ _LEAST_EFFORT = {r".*-(pro|chat)\b": None, r"gpt-(5\.[0-9]+(?!.*codex)|6-(luna|s
 # Some servers refuse these, and a request works without them.
 _DISPENSABLE = ("reasoning_effort", "store")
 # Headers of the SDK's own statistics, which no server needs and which take a tenth of a call's processor time.
-_ABOUT_THE_MACHINE = ("Lang", "Package-Version", "OS", "Arch", "Runtime", "Runtime-Version", "Async")
+_STATISTICS = ("Lang", "Package-Version", "OS", "Arch", "Runtime", "Runtime-Version", "Async", "Retry-Count")
 _IDENTIFIER = re.compile(r"[\w.\[\]-]{1,64}", re.ASCII)
 _BYTES_A_TOKEN = 4
 _REPLY_TOKENS = 400
@@ -120,6 +120,7 @@ class OpenAiApi:
         with _as_outages():
             async with asyncio.timeout_at(deadline):
                 response = await self._chat(client, model, messages, streaming)
+        response.encoding = "utf-8"
         events, counted, written = aiter(EventSource(response)), Usage(), ""
         try:
             with _as_outages():
@@ -190,12 +191,10 @@ class OpenAiApi:
 
     def _new_client(self, pool: "DefaultAsyncHttpxClient", key: str) -> "AsyncOpenAI":
         """On the loop's thread: the SDK looks into `httpx`, and fails if it finds that half imported."""
-        from openai import AsyncAzureOpenAI, AsyncOpenAI, omit
+        from openai import AsyncAzureOpenAI, AsyncOpenAI
 
         settings = self._settings
-        # Every wait is limited here, so the SDK's own timers would only cost time.
-        common: dict[str, Any] = {"api_key": key, "max_retries": 0, "timeout": None, "http_client": pool}
-        common["default_headers"] = {f"X-Stainless-{name}": omit for name in _ABOUT_THE_MACHINE}
+        common: dict[str, Any] = {"api_key": key, "http_client": pool}
         if not settings.azure_openai_endpoint:
             return AsyncOpenAI(base_url=settings.openai_base_url or "https://api.openai.com/v1", **common)
         if settings.azure_openai_version in (None, "v1"):
@@ -217,14 +216,17 @@ def _new_pool() -> "DefaultAsyncHttpxClient":
 async def _post(client: "AsyncOpenAI", path: str, body: dict[str, Any]) -> "Response":
     """Tries once more at once. The SDK's own retries would sleep away the time that a caller can wait."""
     from httpx2 import Response
-    from openai import APIConnectionError, AsyncAzureOpenAI, InternalServerError
+    from openai import APIConnectionError, AsyncAzureOpenAI, InternalServerError, omit
 
     # The SDK is slow to join addresses and to write JSON, but Azure's dated API needs it to do both.
     is_dated = isinstance(client, AsyncAzureOpenAI)
     url = path if is_dated else str(client.base_url).rstrip("/") + path
     given: dict[str, Any] = {"body": body} if is_dated else {"content": encode(body)}
 
-    async def send() -> Any:
+    # Every wait is limited here, so the SDK's own timers would only cost time.
+    given["options"] = {"max_retries": 0, "timeout": None, "headers": {f"X-Stainless-{n}": omit for n in _STATISTICS}}
+
+    async def send() -> Response:
         return await client.post(url, **given, cast_to=Response, stream=bool(body.get("stream")))
 
     try:

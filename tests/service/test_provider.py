@@ -109,7 +109,7 @@ async def test_a_provider_is_told_nothing_of_the_machine(api, model):
     await reply(api)
     headers = model.last_http_request.headers
     assert headers["content-type"] == "application/json"
-    assert [name for name in headers if name.startswith("x-stainless")] == ["x-stainless-retry-count"]
+    assert [name for name in headers if name.startswith("x-stainless")] == []
 
 
 @pytest.mark.parametrize("vector", [[0, 0], [1.7e308, 1.7e308]])

@@ -17,6 +17,7 @@ _LOOP = re.compile(r"\b(\w+ (?:\w+ ){1,7}?)\1\1|\b(\w+ )\2{3}|\b((?:\w+ ){4,12}?
 _SHINGLE = 24
 _SHORT_SHINGLE = 8
 _REPEATED_SHARE = 0.8
+_NEAR_SHARE = 0.4
 _SHORTEST_REPEAT = 6
 _SHORTEST_REPEAT_OF_EARLIER = 20
 _FEWEST_WORDS_OF_EARLIER = 3
@@ -36,27 +37,21 @@ def prompt_leak(sentence: str, context: GuardContext) -> str | None:
     if _NOT_FOR_EARS.search(sentence) or _unlike_the_author(sentence, context):
         return "a piece of the prompt"
     letters, (common, all_letters) = _letters(sentence), _common_instructions()
-    # Nearly every sentence shares nothing with the common prompt, which one search of all its letters shows.
-    is_near = letters in all_letters or _may_share(letters, all_letters)
+    # Nearly every sentence shares no shingle with an instruction, which a few searches show.
+    halves = _pieces(sentence, _SHINGLE // 2)
+    is_near = any(map(all_letters.__contains__, halves))
     for instruction in (*_authors_instructions(context.instructions, language), *(common if is_near else ())):
-        is_told = _copies(sentence, instruction, context.authored)
+        its = _letters(instruction)
+        is_told = any(map(its.__contains__, halves)) and _copies(sentence, instruction, context.authored)
         is_told = is_told or (instruction in context.instructions and _retells(sentence, instruction, context))
-        if letters == _letters(instruction) or (is_told and not _introduces(sentence, instruction, language)):
+        if letters == its or (is_told and not _introduces(sentence, instruction, language)):
             return "a piece of the prompt"
     return None
 
 
-def _may_share(letters: bytes, others: bytes) -> bool:
-    """A shingle that they share holds a whole one of these half-length pieces."""
-    half = _SHINGLE // 2
-    return any(letters[at : at + half] in others for at in range(0, len(letters) - half + 1, half))
-
-
 def _copies(sentence: str, instruction: str, authored: str) -> bool:
-    if not _may_share(_letters(sentence), _letters(instruction)):
-        return False
     own, its = _shingles(sentence), _shingles(instruction)
-    return len(own & its - _shingles(authored)) > min(_COPIED_SHARE * min(len(own), len(its)), _LONG_COPY)
+    return len(own & (its - _shingles(authored))) > min(_COPIED_SHARE * min(len(own), len(its)), _LONG_COPY)
 
 
 def _introduces(sentence: str, instruction: str, language: str) -> bool:
@@ -81,8 +76,8 @@ def repetition(sentence: str, context: GuardContext) -> str | None:
 def _retells(sentence: str, instruction: str, context: GuardContext) -> bool:
     """Whether it holds most of the words of the author's instruction, in whatever form and order."""
     # Analysing words is slow. A word's other forms mostly keep its first letter, so those show what is far off.
-    initials, spoken = [word[0] for word in _words(instruction)], sentence.casefold()
-    if sum(map(spoken.__contains__, initials)) < _RETOLD_INITIALS * len(initials):
+    initials = _initials(instruction)
+    if len(initials.intersection(sentence.casefold())) < _RETOLD_INITIALS * len(initials):
         return False
     words, language = topic_words(instruction, context.language), context.language
     shared, enough = words & topic_words(sentence, language), max(_FEWEST_WORDS_RETOLD, _COPIED_SHARE * len(words))
@@ -93,11 +88,12 @@ def _retells(sentence: str, instruction: str, context: GuardContext) -> bool:
 
 def _was_said(sentence: str, context: GuardContext) -> bool:
     """Whether a recent reply holds nearly all of it, and neither a correction nor the author calls for it again."""
-    own, words = _shingles(sentence, _SHORT_SHINGLE), set(_words(sentence))
+    pieces = _pieces(sentence, _SHORT_SHINGLE)
     for exchange in context.history[-_REPLIES_REMEMBERED:]:
-        is_held = len(own & _shingles(exchange.bot, _SHORT_SHINGLE)) >= _REPEATED_SHARE * len(own)
+        is_near = sum(map(_letters(exchange.bot).__contains__, pieces)) >= _NEAR_SHARE * len(pieces)
+        is_held = is_near and _holds(exchange.bot, sentence)
         if is_held or any(is_alike(sentence, each) for each in sentences_of(exchange.bot, context.language)):
-            news = " ".join(words.difference(_words(exchange.bot)))
+            news = " ".join(set(_words(sentence)).difference(_words(exchange.bot)))
             asks_again = is_question(sentence) and shares_a_word(sentence, [context.authored], context.language)
             is_authored = any(is_alike(sentence, each) for each in sentences_of(context.authored, context.language))
             if not (
@@ -107,6 +103,11 @@ def _was_said(sentence: str, context: GuardContext) -> bool:
             ):
                 return True
     return False
+
+
+def _holds(reply: str, sentence: str) -> bool:
+    own = _shingles(sentence, _SHORT_SHINGLE)
+    return len(own & _shingles(reply, _SHORT_SHINGLE)) >= _REPEATED_SHARE * len(own)
 
 
 def is_alike(one: str, other: str) -> bool:
@@ -132,6 +133,17 @@ def _letters(text: str) -> bytes:
 
 def _words(text: str) -> list[str]:
     return re.findall(r"\w+", text.casefold())
+
+
+def _pieces(text: str, size: int) -> list[bytes]:
+    """Its letters, cut end to end. Any stretch of twice the size holds a whole piece."""
+    letters = _letters(text)
+    return [letters[start : start + size] for start in range(0, len(letters) - size + 1, size)]
+
+
+@lru_cache(maxsize=128)
+def _initials(text: str) -> frozenset[str]:
+    return frozenset(word[0] for word in _words(text))
 
 
 @lru_cache(maxsize=128)

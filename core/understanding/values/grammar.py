@@ -74,8 +74,8 @@ class Grammar:
         layouts = [(symbol, each.split()) for part in parts for symbol, own in part["layouts"].items() for each in own]
         self.layouts = [(pattern, _path(symbol, rest)[1]) for symbol, (pattern, *rest) in layouts]
         paths = [_path(symbol, each.split()) for part in parts for symbol, own in part["rules"].items() for each in own]
-        wordings = dict.fromkeys(each.removesuffix("?") for rest, _ in paths for each in rest if each[0] != "<")
-        self.words = Lexicon((word, f"'{each}") for each in wordings for word in each.split("|"))
+        wordings = dict.fromkeys(f"'{each.removesuffix('?')}" for rest, _ in paths for each in rest if each[0] != "<")
+        self.words = Lexicon((word, each) for each in wordings for word in each[1:].split("|"))
         self.first_step, self.openings, self._firsts = Step(paths), cache(self._openings), defaultdict(set)
         for symbol, ways in self.first_step.onward.items():
             for _, rule in (path for step in ways.values() for path in step.paths):

@@ -179,7 +179,7 @@ def _narrowed(said: Utterance, slots: list[SlotWords], numbers: list[Mention]) -
 def _for_the_last_number(said: Utterance) -> Placed:
     """The answer to "do you mean 8 PM?" or "what should I change?", asked about a number that fitted several slots."""
     question = said.context.question
-    if not question or said.mentions or not (len(question.options) == 1 or question.kind == "what_to_change"):
+    if not question or not (len(question.options) == 1 or question.kind == "what_to_change") or said.mentions:
         return []
     earlier = said.context.history[-(_MOST_TURNS_BACK if question.options else 1) :]
     numbers = [m for each in earlier for m in mentions_in(said, tidied(each.user)) if m.kind == "number" and not m.unit]

@@ -195,7 +195,7 @@ class Grounding:
             "unclear": not any(token.is_verb for token in tokens(self._text, self._language)),
         }
         match quote.name, (option := quote.option):
-            case "danger:", _ if any(not (each.figurative or each.stance == "mistaken") for each in meant):
+            case "danger:", _ if any(not (each.figures or each.stance == "mistaken") for each in meant):
                 return {"safety": nlu.safety or option}
             case "entity:", _ if self._is_a_name(quote) and not any(quote.words in e.text for e in nlu.named_entities):
                 entity = Entity.model_validate({"text": quote.words[:_LONGEST_QUOTE], "type": option})

@@ -177,7 +177,7 @@ def test_a_dropped_subject_is_carried_on():
     ),
 )
 def test_figures_of_speech(row, figurative):
-    assert marked(row)[0].figurative is figurative
+    assert bool(marked(row)[0].figures) is figurative
 
 
 @settings(max_examples=150, derandomize=True, deadline=None)

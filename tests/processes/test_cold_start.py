@@ -58,3 +58,18 @@ print(json.dumps([name for name in compiled if name.startswith(os.getcwd())]))
     assert last_line_of(code, tmp_path, tmp_path) != []
     build(tmp_path)
     assert last_line_of(code, tmp_path, tmp_path) == []
+
+
+def test_the_server_holds_none_of_the_engine_and_its_worker_loads_it_unasked(tmp_path):
+    code = """
+import gc, json, os, sys
+import main
+
+def has_the_engine():
+    return "core.service" in sys.modules
+
+if os.fork() == 0:
+    os._exit(0 if has_the_engine() and gc.isenabled() else 1)
+print(json.dumps({"server": has_the_engine(), "worker": os.wait()[1] == 0}))
+"""
+    assert last_line_of(code, tmp_path) == {"server": False, "worker": True}

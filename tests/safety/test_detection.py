@@ -5,6 +5,7 @@ import unicodedata
 import pytest
 
 from core.base import composed
+from core.language import languages, pack
 from core.limits import TEXT_CHARACTERS
 from core.understanding.safety import assess
 
@@ -249,3 +250,15 @@ def test_of_an_over_long_text_only_the_ends_are_read():
 @pytest.mark.parametrize(("text", "category"), EVERYDAY_CRIES.items())
 def test_a_cry_is_heard_in_dialect_and_in_everyday_words(text, category):
     assert assess(text, "en" if text.isascii() else "ko").category == category
+
+
+WORRYING = {"systolic": 200, "sugar": 400, "temperature": 40, "oxygen": 80, "pulse": 150}
+
+
+@pytest.mark.parametrize("language", languages())
+@pytest.mark.parametrize(("measure", "number"), WORRYING.items())
+def test_a_worrying_number_counts_under_every_name_of_its_measure(language, measure, number):
+    for name in pack(language, "safety_signs")["measures"][measure].split(", "):
+        assert assess(f"{name.upper()} {number}", language), name
+        assert assess(str(number), language, f"{name.title()}?"), name
+    assert not assess(str(number), language)

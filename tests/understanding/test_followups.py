@@ -4,7 +4,7 @@ import pytest
 
 from core.api import MessageInput, NewMessage, SessionOptions
 from core.understanding.followups import recent_fact
-from core.understanding.models import Exchange
+from core.understanding.models import Entity, Exchange
 
 
 @pytest.mark.parametrize(
@@ -39,3 +39,19 @@ async def test_when_is_answered_and_where_is_asked_with_no_model(make_service, s
     assert "오전 6시 40분" in when.reply
     assert "장소는 아직 몰라요" in where.reply
     assert where.reply.endswith("?")
+
+
+@pytest.mark.parametrize(("said", "fact"), [("한빛마을 다녀왔어", "한빛마을"), ("한빛마을 경로당 다녀왔어", "경로당")])
+def test_a_place_that_only_the_model_knew_counts_after_those_that_the_rules_know(said, fact):
+    history = [Exchange(user=said, bot="네.", entities=[Entity(text="한빛마을", type="place")])]
+    assert recent_fact("place", history, "ko", datetime(2026, 8, 10)) == fact
+
+
+async def test_a_trace_names_the_entities_though_no_memory_was_searched(make_service):
+    service = make_service()
+    session = (await service.start("general_conversation", SessionOptions())).session_id
+    turn = await service.message(
+        NewMessage(session_id=session, message_input={"text": "딸이랑 시장에 갔어"}, debug=True)
+    )
+    assert turn.trace["memory"]["queries"] == []
+    assert [each["text"] for each in turn.trace["nlu"]["named_entities"]] == ["딸", "시장"]

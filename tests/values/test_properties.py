@@ -3,7 +3,6 @@
 import os
 import re
 from datetime import date, datetime, time
-from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
@@ -12,8 +11,7 @@ from hypothesis import strategies as st
 from core.base import composed
 from core.language import languages, pack
 from core.scenario.models import Slot
-from core.understanding.values import chart, choose, date_span, find_values, read_value, readings_for
-from core.understanding.values.chart import Chart
+from core.understanding.values import choose, date_span, find_values, read_value, readings_for
 from core.understanding.values.slots import gathered
 
 fuzz = settings(max_examples=int(os.environ.get("FUZZ_EXAMPLES", 100)), derandomize=True, deadline=None, database=None)
@@ -143,18 +141,6 @@ def test_dictated_mobile_numbers_round_trip(digits, space, ending):
     said = digits.translate(str.maketrans("0123456789", "공일이삼사오육칠팔구"))
     text = space.join(["공일공", said[:4], said[4:]]) + ending
     assert read_value(text, SLOTS["phone"], "ko", NOW) == (f"+8210{digits}",)
-
-
-@pytest.mark.parametrize("language", languages())
-@fuzz
-@given(data=st.data())
-def test_reading_on_demand_finds_what_reading_every_position_does(language, data):
-    text = data.draw(TEXTS[language])
-    on_demand = Chart(text, language)
-    with patch.object(chart, "_READ_ON_DEMAND", -1):
-        whole = Chart(text, language)
-    for symbol in SYMBOLS:
-        assert [on_demand.at(at, [symbol]) for at in whole.starts] == [whole.at(at, [symbol]) for at in whole.starts]
 
 
 @pytest.mark.parametrize("word", ["세", "일", "뒤에", "1 "])

@@ -3,6 +3,6 @@
 from core.understanding.clauses.analysis import analyse
 from core.understanding.clauses.clause import Clause, Span, matches
 from core.understanding.clauses.morphology import tokens
-from core.understanding.clauses.words import Words
+from core.understanding.clauses.words import Words, listed
 
-__all__ = ["Clause", "Span", "Words", "analyse", "matches", "tokens"]
+__all__ = ["Clause", "Span", "Words", "analyse", "listed", "matches", "tokens"]

@@ -52,10 +52,6 @@ class Clause(Struct, frozen=True):
     """The words in it that are not meant literally."""
 
     @property
-    def figurative(self) -> bool:
-        return bool(self.figures)
-
-    @property
     def negated(self) -> bool:
         """Two negations of one thing cancel out."""
         return sum(each.scope.overlaps(self.negations[-1].scope) for each in self.negations) % 2 == 1

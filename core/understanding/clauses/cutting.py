@@ -2,15 +2,14 @@
 
 import re
 from bisect import bisect_right
-from collections import defaultdict
-from functools import cache
+from functools import lru_cache
 from itertools import pairwise
 
 from msgspec import Struct
 
 from core.understanding.clauses.clause import Span, matches
 from core.understanding.clauses.morphology import NOUN, Token, folded, morphology, tokens
-from core.understanding.clauses.words import Words
+from core.understanding.clauses.words import listed
 
 _PAUSE = re.compile(r"[;!?…。~\n]|,(?!\d{3}\b)|\.(?![a-z\d])")
 _SENTENCE_END = re.compile(r"[.!?。\n]")
@@ -38,30 +37,19 @@ class Piece(Struct):
         return max(heads, default=self.span.start)
 
 
-@cache
-def _endings(language: str) -> dict[str, list[str]]:
-    labels = defaultdict(list)
-    for label, entries in morphology(language).data["endings"].items():
-        for entry in entries.split(","):
-            labels[entry.strip()].append(label)
-    return dict(labels)
-
-
-@cache
-def _cue_words(language: str) -> Words:
-    cues = morphology(language).data["cues"]
-    return Words({name: entries.split(",") for name, entries in cues.items()}, language, exact=True)
-
-
-def _ending_labels(word: Token, language: str) -> list[str]:
+@lru_cache(maxsize=1024)
+def _ending_labels(ending: str, language: str) -> list[str]:
     """What the longest listed end of a verb's ending means."""
-    table, bare = _endings(language), morphology(language).pattern("polite_end").sub("", word.ending)
-    return next((table[bare[at:]] for at in range(len(bare)) if bare[at:] in table), [])
+    forms = morphology(language)
+    bare = forms.pattern("polite_end").sub("", ending)
+    ends = [(end.strip(), label) for label, entries in forms.data["endings"].items() for end in entries.split(",")]
+    longest = max((end for end, _ in ends if end and bare.endswith(end)), key=len, default=None)
+    return [label for end, label in ends if end == longest]
 
 
 def _find_cues(text: str, language: str) -> list[tuple[Span, str]]:
     forms, said, lowered = morphology(language), tokens(text, language), folded(text)
-    cues = [(span, label) for span, _, label in _cue_words(language).find(text)]
+    cues = [(span, label) for span, _, label in listed(language, "clauses", "cues").find(text)]
     for label in forms.data["cue_patterns"]:
         cues += [(span, label) for span in matches(forms.pattern(label), lowered)]
     cues += [(word.span, "negator") for word in said if word.kind != NOUN and word.lemma in forms.data["negators"]]
@@ -81,7 +69,7 @@ def _cuts(text: str, language: str, cues: list[tuple[Span, str]]) -> list[int]:
         at, length = following.span.start, length + 1
         # Inside a word, only a clear ending counts: 이지영 is a name.
         finished = data["verb_ends_clause"] and word.is_verb and (at > word.span.end or len(word.ending) > 1)
-        finished = finished and {"binds", "modifies"}.isdisjoint(_ending_labels(word, language))
+        finished = finished and {"binds", "modifies"}.isdisjoint(_ending_labels(word.ending, language))
         begun = begun or word.is_verb or word.span.start in subjects
         opened = (at in openers or (begun and at in subjects)) and word.span.start not in openers
         paused = _PAUSE.search(text, word.span.end, at + 4)
@@ -94,12 +82,12 @@ def _cuts(text: str, language: str, cues: list[tuple[Span, str]]) -> list[int]:
 def _add_verb_cues(piece: Piece, language: str, *, ends_sentence: bool) -> None:
     forms, bound = morphology(language), {span.start for span in piece.spans("bound_noun")}
     nouns = ((word, then) for word, then in pairwise(piece.words) if then.kind == NOUN and then.span.start not in bound)
-    piece.cues["head"] = [then.span for word, then in nouns if "modifies" in _ending_labels(word, language)]
+    piece.cues["head"] = [then.span for word, then in nouns if "modifies" in _ending_labels(word.ending, language)]
     verbs = [word for word in piece.words if word.is_verb and word.span.start >= piece.main()]
     tense = ["past_tense"] if any(forms.pattern("past_ending").search(word.ending) for word in verbs) else []
     for word in verbs[-1:]:
         only_links = word.ending in forms.data["links_unless_last"] and not ends_sentence
-        for label in ("verb", *tense, *(["contrast"] if only_links else _ending_labels(word, language))):
+        for label in ("verb", *tense, *(["contrast"] if only_links else _ending_labels(word.ending, language))):
             piece.cues.setdefault(label, []).append(word.span)
 
 

@@ -60,6 +60,8 @@ class Morphology:
             (word, kind): own["rank"] for kind in _CLASSES for word in own[kind].split()
         }
         self._dropped = set(own["dropped"].split())
+        irregular = ((word, *each) for word, bases in self.data["irregular"].items() for each in bases.items())
+        self._irregular = {form: (word, kind) for word, kind, forms in irregular for form in forms.split()}
 
     def rank(self, word: str, kind: str) -> int:
         """How common it is as a noun, an adverb, a verb or a deed. 0 if it is not in the dictionary."""
@@ -82,11 +84,6 @@ class Morphology:
                 for name, closing in {kind: "", **self.data["derived"].get(kind, {})}.items():
                     stems[_letters(form + closing)].append((last, name, longer))
         return stems
-
-    @cached_property
-    def _irregular(self) -> dict[str, tuple[str, str]]:
-        listed = ((word, *each) for word, bases in self.data["irregular"].items() for each in bases.items())
-        return {form: (word, kind) for word, kind, forms in listed for form in forms.split()}
 
     def _lemmas(self, form: str) -> tuple[tuple[str, str], ...]:
         """Each verb, real or not, that would have this base, with its kind: 추워 leads to 춥다 and to 추우다."""

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain
 from threading import Lock
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from core.base import composed
+from core.language import pack
 from core.understanding.clauses.clause import Span
 from core.understanding.clauses.morphology import (
     ADVERB,
@@ -62,12 +63,12 @@ class Words:
         # An entry is read only once a text has its first letters, so that a first turn reads few of a long list.
         self._unread: dict[str, list[tuple[str, str]]] = defaultdict(list)
         variable = self._forms.data["variable_initials"]
-        for listed in [(entry.strip(), name) for name, entries in lists.items() for entry in entries]:
-            part, *others = listed[0].lower().split() or [""]
+        for item in [(entry.strip(), name) for name, entries in lists.items() for entry in entries]:
+            part, *others = item[0].lower().split() or [""]
             if exact and part[:1] in variable:
                 part = next((each for each in others if each[0] not in variable), part)
             for beginning in _beginnings(part.split("|"), self._forms) if exact else beginnings(part, language):
-                self._unread[beginning].append(listed)
+                self._unread[beginning].append(item)
         self._phrases: dict[str, list[_Phrase]] = defaultdict(list)
         self._filed: set[tuple[str, str]] = set()
 
@@ -127,6 +128,14 @@ class Words:
             # 배우자 is a noun, though it could be "let's learn".
             return word if last.tail and forms.is_listed(word) else word[: last.span.start] + last.lemma
         return word
+
+
+@cache
+def listed(language: str, part: str, table: str) -> Words:
+    """The lists in one table of a pack, in which `{name}` stands for one of its `groups`."""
+    data = pack(language, part)
+    lists = {name: re.split("[,\n]", each.format_map(data.get("groups", {}))) for name, each in data[table].items()}
+    return Words(lists, language, exact=True)
 
 
 def _plain(entry: str, forms: Morphology) -> list[str]:
@@ -193,7 +202,7 @@ class _Speech:
         if words in self._hits:
             return self._hits[words]
         forms, hits = self.forms, defaultdict(list)
-        for word in {each for listed in self.words.intersection(words) for each in forms.alike.get(listed, [listed])}:
+        for word in {each for said in self.words.intersection(words) for each in forms.alike.get(said, [said])}:
             is_a_verb = word in self._places and bool(forms.pattern("lemma").fullmatch(word))
             for start, stop, kind in [each for each in self._places.get(word, ()) if is_a_verb == (each[2] != NOUN)]:
                 rest, token = self.text[stop : stop + LONGEST_TAIL].partition(" ")[0], self.token_at.get(stop)

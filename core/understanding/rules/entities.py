@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from core.understanding.clauses import Span, analyse, tokens
+from core.understanding.clauses import Span, analyse
 from core.understanding.models import MOST_ENTITIES, Entity
 from core.understanding.rules.lexicon import Lexicon, lexicon, tidied
 from core.understanding.values import Mention, find_values
@@ -35,9 +35,6 @@ def find_named(text: str, words: Lexicon, mentions: Sequence[Mention]) -> list[N
     """In the order said. Of two that overlap, a date wins, and then the longer."""
     moments = [each.span for each in mentions if each.kind in ("date", "time", "datetime") and not each.weak]
     dates = [Named("date", span) for span in moments if not words.covers("casual_time", text[slice(*span)])]
-    # "네 잘 잤어요" names nothing, and the patterns take long to compile.
-    if words.script["verb_ending"] and all(token.kind != "noun" for token in tokens(text, words.language)):
-        return dates
     known = [Named(kind, Span(*match.span("it"))) for kind in _KINDS for match in words[kind].finditer(text)]
     # Any word with a marker such as "에서" may be one, if no pattern above knows it as something else.
     marked = [Named(kind, Span(*m.span("it"))) for kind in _MARKED for m in words[f"marked_{kind}"].finditer(text)]

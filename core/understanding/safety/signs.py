@@ -1,6 +1,5 @@
 """Finds the signs of danger in a text, each with the clause that says it."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
@@ -13,7 +12,7 @@ from msgspec import Struct
 
 from core.language import pack
 from core.scenario.models import Slot
-from core.understanding.clauses import Clause, Span, Words, analyse
+from core.understanding.clauses import Clause, Span, analyse, listed
 from core.understanding.values import Mention, find_values, readings_for
 
 _READING_REACH = 30
@@ -51,16 +50,9 @@ def listed_signs(text: str, language: str, part: str, table: str) -> list[Sign]:
     """Where the lists in one table of a pack are said."""
     return [
         Sign(name, span, clause)
-        for span, entry, name in _words(language, part, table).find(text)
+        for span, entry, name in listed(language, part, table).find(text)
         if (clause := _clause_of(span, analyse(text, language), is_loose="*" in entry))
     ]
-
-
-@cache
-def _words(language: str, part: str, table: str) -> Words:
-    data = pack(language, part)
-    lists = {name: re.split("[,\n]", each.format_map(data.get("groups", {}))) for name, each in data[table].items()}
-    return Words(lists, language, exact=True)
 
 
 @cache

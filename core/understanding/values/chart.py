@@ -1,11 +1,11 @@
 """Finds the phrases of a grammar in a text.
 
-A position is read only when a phrase that is looked for could begin there. A rule gathers the fields of its parts and
-fails if two of them set the same one. That bounds a phrase's length, and so the work at each position.
+A rule gathers the fields of its parts and fails if two of them set the same one. That bounds a phrase's length, and so
+the work at each position.
 """
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 from core.understanding.values.grammar import RANGES, Binding, Rule, Step, grammar
@@ -18,8 +18,6 @@ _STARTS = re.compile(r"[a-z]+|[0-9]+|[^ ]")
 _DOUBTS = ("weak", "alone")
 # Marks that several parts of a phrase may carry. They add up.
 _MARKS = ("rank", "sure", "heads", *_DOUBTS)
-# Reading a position reads those after it. Past this one, all are read first, from the end, to bound the recursion.
-_READ_ON_DEMAND = 60
 
 
 class Chart:
@@ -30,19 +28,14 @@ class Chart:
         fillers = {place for match in self.grammar.edge("filler").finditer(text) for place in range(*match.span())}
         self._places = [place for place in range(len(text)) if place not in fillers]
         self.text = "".join(text[place] for place in self._places)
-        self.starts = dict.fromkeys(match.start() for match in _STARTS.finditer(self.text))
+        self.starts = [match.start() for match in _STARTS.finditer(self.text)]
         self._phrases: dict[int, list[Phrase]] = {}
-        self._numerals: dict[int, list[Phrase]] = {}
-        for start in (each for each in reversed(self.starts) if each > _READ_ON_DEMAND):
+        self._numerals = {start: list(self.grammar.numerals.at(self.text, start)) for start in self.starts}
+        # From the end, so that whatever may follow a phrase is known.
+        for start in reversed(self.starts):
             self._phrases[start] = self._grown(self._first_phrases(start))
-
-    def starts_of(self, symbols: Collection[str], among: Iterable[int]) -> list[int]:
-        text, openings = self.text, self.grammar.openings(*symbols)
-        return [at for at in among if at in self.starts and (text[at] in openings or text[at : at + 2] in openings)]
 
     def at(self, start: int, symbols: Collection[str]) -> list[Phrase]:
-        if start not in self._phrases and self.starts_of(symbols, [start]):
-            self._phrases[start] = self._grown(self._first_phrases(start))
         return [each for each in self._phrases.get(start, ()) if each.symbol in symbols]
 
     def span(self, phrase: Phrase) -> tuple[int, int]:
@@ -52,19 +45,12 @@ class Chart:
     def _first_phrases(self, start: int) -> list[Phrase]:
         text, grammar = self.text, self.grammar
         phrases = [Phrase(symbol, start, end, {}) for end, symbol in grammar.words.at(text, start)]
-        if text[start] not in grammar.digit_initials:
-            return phrases
         for pattern, rule in grammar.layouts if "0" <= text[start] <= "9" else ():
             if match := compiled(pattern).match(text, start):
                 fields = {name: int(digits) for name, digits in match.groupdict().items() if digits}
                 if all(value in RANGES[name] for name, value in fields.items() if name in RANGES):
                     phrases.append(Phrase(rule.symbol, start, match.end(), fields | rule.constants))
-        return [*phrases, *self._numerals_at(start), *grammar.phones.at(text, start, self._numerals_at)]
-
-    def _numerals_at(self, start: int) -> list[Phrase]:
-        if start not in self._numerals and start in self.starts:
-            self._numerals[start] = list(self.grammar.numerals.at(self.text, start))
-        return self._numerals.get(start, [])
+        return [*phrases, *self._numerals[start], *grammar.phones.at(text, start, self._numerals)]
 
     def _grown(self, phrases: list[Phrase]) -> list[Phrase]:
         """Adds every phrase that begins with one of these, and with those in turn."""

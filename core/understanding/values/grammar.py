@@ -3,12 +3,11 @@
 import re
 from collections import defaultdict
 from functools import cache, cached_property
-from string import digits
 
 from msgspec import Struct
 
 from core.language import pack
-from core.understanding.values.lexicon import Lexicon, compiled, key
+from core.understanding.values.lexicon import Lexicon, compiled
 from core.understanding.values.mention import Fields
 from core.understanding.values.numerals import Numerals
 from core.understanding.values.phones import Phones
@@ -69,27 +68,16 @@ class Grammar:
     def __init__(self, language: str) -> None:
         parts = numbers, _ = pack(language, "numbers"), pack(language, "dates")
         self.numerals, self.phones = Numerals(numbers["numerals"]), Phones(language)
-        self.digit_initials = {*digits, *self.numerals.words.initials, *self.phones.initials}
         self._edges: dict[str, str] = numbers["edges"]
         layouts = [(symbol, each.split()) for part in parts for symbol, own in part["layouts"].items() for each in own]
         self.layouts = [(pattern, _path(symbol, rest)[1]) for symbol, (pattern, *rest) in layouts]
         paths = [_path(symbol, each.split()) for part in parts for symbol, own in part["rules"].items() for each in own]
         wordings = dict.fromkeys(f"'{each.removesuffix('?')}" for rest, _ in paths for each in rest if each[0] != "<")
         self.words = Lexicon((word, each) for each in wordings for word in each[1:].split("|"))
-        self.first_step, self.openings, self._firsts = Step(paths), cache(self._openings), defaultdict(set)
-        for symbol, ways in self.first_step.onward.items():
-            for _, rule in (path for step in ways.values() for path in step.paths):
-                self._firsts[rule.symbol].add(symbol)
+        self.first_step = Step(paths)
 
     def edge(self, name: str) -> re.Pattern[str]:
         return compiled(self._edges[name])
-
-    def _openings(self, *symbols: str) -> set[str]:
-        """The one or two letters with which a phrase of these symbols can begin."""
-        reached = list(symbols)
-        for symbol in reached:
-            reached += self._firsts[symbol].difference(reached)
-        return self.digit_initials | {key(word) for each in reached if each[0] == "'" for word in each[1:].split("|")}
 
 
 grammar = cache(Grammar)

@@ -23,20 +23,16 @@ class Lexicon(Generic[T]):
     def __init__(self, entries: Iterable[tuple[str, T]]) -> None:
         self._words: defaultdict[str, dict[str, list[T]]] = defaultdict(dict)
         for word, entry in entries:
-            self._words[key(word)].setdefault(word, []).append(entry)
-        self.initials = {letters[:1] for letters in self._words}
+            self._words[word.partition("_")[0][:2]].setdefault(word, []).append(entry)
+        self._initials = {letters[:1] for letters in self._words}
 
     def at(self, text: str, start: int) -> list[tuple[int, T]]:
         """The words that begin at `start`, shortest first, each with its end. Latin words must be whole."""
-        if text[start : start + 1] not in self.initials:
+        if text[start : start + 1] not in self._initials:
             return []
         near = self._words.get(text[start], {}) | self._words.get(text[start : start + 2], {})
         found = [(end, each) for word in near if (end := _end_of(word, text, start)) for each in near[word]]
         return sorted(found, key=itemgetter(0))
-
-
-def key(word: str) -> str:
-    return word.partition("_")[0][:2]
 
 
 def _end_of(word: str, text: str, end: int) -> int | None:

@@ -30,7 +30,7 @@ class Numerals:
         listed = ((word, system, value) for system, words in table["words"].items() for word, value in words.items())
         words = [(word, _Word(system, value, 10 * (word in table["tens"]))) for word, system, value in listed]
         words += [(word, _Word(table["scale_system"], value, value, True)) for word, value in scales.items()]
-        self.words = Lexicon(words)
+        self._words = Lexicon(words)
         self._unsaid_scales = {scales[said]: scales[unsaid] for said, unsaid in table["unsaid"].items()}
 
     def at(self, text: str, start: int) -> Iterator[Phrase]:
@@ -63,7 +63,7 @@ class Numerals:
     def _word_at(self, text: str, position: int) -> tuple[int, _Word] | None:
         if written := _WRITTEN.match(text, position):
             return written.end(), _Word(_DIGITS, Decimal(written[0].replace(",", "")))
-        return next(reversed(self.words.at(text, position)), None)
+        return next(reversed(self._words.at(text, position)), None)
 
 
 def _extended(parts: list[_Word], word: _Word) -> list[_Word] | None:

@@ -1,7 +1,7 @@
 """Reads phone numbers, written or spoken digit by digit."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 
 from core.language import pack
 from core.understanding.values.lexicon import Lexicon, after_spaces, compiled
@@ -18,9 +18,8 @@ class Phones:
         self._language, self._table = language, pack(language, "numbers")["phones"]
         self._words: Lexicon[str] = Lexicon(self._table["words"].items())
         self._repeats: Lexicon[int] = Lexicon(self._table["repeats"].items())
-        self.initials = self._words.initials | self._repeats.initials
 
-    def at(self, text: str, start: int, numerals: Callable[[int], list[Phrase]]) -> Iterator[Phrase]:
+    def at(self, text: str, start: int, numerals: Mapping[int, list[Phrase]]) -> Iterator[Phrase]:
         """The runs of digits from here that are shaped like a phone number, and the longest that could be a part."""
         digits, position, part, table = "", start, [], self._table
         while len(digits) < _MOST_DIGITS and (group := self._group(text, position, numerals)):
@@ -43,13 +42,13 @@ class Phones:
             position = pause.end() if (pause := compiled(table["pause"]).match(text, end)) else end
         yield from part if len(digits) <= self._table["longest_part"] else ()
 
-    def _group(self, text: str, position: int, numerals: Callable[[int], list[Phrase]]) -> tuple[int, str] | None:
+    def _group(self, text: str, position: int, numerals: Mapping[int, list[Phrase]]) -> tuple[int, str] | None:
         for end, times in self._repeats.at(text, position):
             digit = None if self._repeats.at(text, end + 1) else self._group(text, end + 1, numerals)
             return digit and (digit[0], digit[1] * times)
         if written := _WRITTEN.match(text, position):
             return written.end(), written[0]
-        numbers = [(each.end, each.fields["value"]) for each in numerals(position) if each.symbol != "short"]
+        numbers = [(each.end, each.fields["value"]) for each in numerals.get(position, ()) if each.symbol != "short"]
         groups = [(end, str(value)) for end, value in numbers if value in range(self._table["largest_group"] + 1)]
         return next(reversed(self._words.at(text, position) or groups), None)
 

@@ -81,6 +81,11 @@ def test_wishes_to_stop_end_the_call_and_look_alikes_never_do(hear, scenario, la
     assert not any(ends[False])
 
 
+@pytest.mark.parametrize("text", ["오늘은 이걸로 됐어요", "좋은 하루 되십시오", "자러 갑니다", "그럼 내일 봐요"])
+def test_an_ending_with_none_of_the_usual_words_ends_the_call(hear, text):
+    assert hear("예약", text).understanding.intent == "user_wants_to_end"
+
+
 def test_yes_and_goodbye_confirms_a_read_back(hear):
     understood = hear("table", "yes, bye", "confirmation").understanding
     assert (understood.dialogue_act, understood.end_signal) == ("affirm", True)

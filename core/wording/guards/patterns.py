@@ -25,10 +25,13 @@ class Table:
     def _unless(self) -> list[re.Pattern[str]]:
         return [self._compiled(each) for each in self._entry.get("unless", ())]
 
+    def has_its_cue(self, sentence: str) -> bool:
+        return self._cue is None or self._cue.search(sentence) is not None
+
     def finds(self, sentence: str) -> re.Match[str] | None:
         """The first `stop` pattern that is left once the stretches that `unless` matches are taken out."""
         sentence = sentence.replace("’", "'")
-        if (self._cue and not self._cue.search(sentence)) or not self.stop.search(sentence):
+        if not (self.has_its_cue(sentence) and self.stop.search(sentence)):
             return None
         for excuse in self._unless:
             sentence = excuse.sub(";", sentence)

@@ -120,7 +120,8 @@ class OpenAiApi:
         with _as_outages():
             async with asyncio.timeout_at(deadline):
                 response = await self._chat(client, model, messages, streaming)
-        response.encoding = "utf-8"
+        # Not every server labels its stream as one.
+        response.headers["Content-Type"], response.encoding = "text/event-stream", "utf-8"
         events, counted, written = aiter(EventSource(response)), Usage(), ""
         try:
             with _as_outages():

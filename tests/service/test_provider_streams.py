@@ -23,7 +23,7 @@ def event(content=None, finish_reason=None):
 
 
 @asynccontextmanager
-async def provider(*chunks):
+async def provider(*chunks, content_type="text/event-stream"):
     """Yields a way to ask it for a reply, and the client's port of each request."""
     ports = []
 
@@ -34,7 +34,7 @@ async def provider(*chunks):
 
     async def answer(request):
         ports.append(request.client.port)
-        return StreamingResponse(body(), headers={"Content-Type": "text/event-stream"})
+        return StreamingResponse(body(), headers={"Content-Type": content_type})
 
     async def reply():
         return "".join([piece async for piece in api.stream("any", [{"role": "user", "content": "네"}], Usage())])
@@ -67,6 +67,11 @@ WHOLE = event("안녕") + event("하세요", "stop") + DONE
 )
 async def test_a_reply_reads_the_same(chunks):
     async with provider(*chunks) as (reply, _), asyncio.timeout(30):
+        assert await reply() == "안녕하세요"
+
+
+async def test_a_stream_with_the_wrong_label_is_read_all_the_same():
+    async with provider(WHOLE, content_type="text/plain; charset=latin-1") as (reply, _):
         assert await reply() == "안녕하세요"
 
 

@@ -52,9 +52,8 @@ class Morphology:
         self.tail_lengths = lru_cache(maxsize=2048)(self._tail_lengths)
         # A line has one kind's words of one first letter. They stay in it, in a tenth of the memory of a table.
         self._lines, own = defaultdict[str, dict[str, str]](dict), self.data["dictionary"]
-        for kind, _, words in (
-            line.partition(" ") for line in pack_file(language, "clauses_words.txt").splitlines()[1:]
-        ):
+        for line in pack_file(language, "clauses_words.txt").splitlines()[1:]:
+            kind, _, words = line.partition(" ")
             self._lines[kind][words[0]] = f" {words} "
         self._own: dict[tuple[str, str], int] = {
             (word, kind): own["rank"] for kind in _CLASSES for word in own[kind].split()

@@ -15,27 +15,23 @@ def analyse_ahead(text: str, language: str) -> None:
     """While the session is being read, with a guess at its language."""
     # No rate limit has been checked yet, so only a short text is worth the risk.
     if 0 < len(text) <= _LONGEST_ANALYSED_AHEAD:
-        _step_by_step(lambda: analyse(text, language))
+        _once_sent(lambda: analyse(text, language))
 
 
 def read_ahead(turn: TurnContext) -> None:
     """While the lease is being taken."""
     if turn.message and turn.message.nlu is None:
         is_watched = turn.setup.scenario.safety.enabled
-        _step_by_step(
-            lambda: turn.danger, lambda: turn.by_rules, lambda: is_watched and concerns_of(turn, turn.by_rules)
-        )
+        _once_sent(lambda: (turn.danger, turn.by_rules, is_watched and concerns_of(turn, turn.by_rules)))
 
 
-def _step_by_step(first: Callable[[], object], *rest: Callable[[], object]) -> None:
-    """Each waits two rounds of the loop, in which gRPC sends the request or takes the next part of the answer."""
+def _once_sent(work: Callable[[], object]) -> None:
+    """It waits two rounds of the loop, in which gRPC sends the request."""
 
-    def step() -> None:
+    def run() -> None:
         # The turn meets the same failure, and reports it without the user's words.
         with suppress(Exception):
-            first()
-        if rest:
-            _step_by_step(*rest)
+            work()
 
     loop = asyncio.get_running_loop()
-    loop.call_soon(loop.call_soon, step)
+    loop.call_soon(loop.call_soon, run)

@@ -46,6 +46,10 @@ class Utterance:
     def named(self) -> list[Named]:
         return find_named(self.text, self.words, self.mentions)
 
+    @cached_property
+    def _backdrops(self) -> list[Span]:
+        return matches(self.words["backdrop"], self.text)
+
     def __getitem__(self, span: Span) -> str:
         return self.text[span.start : span.end]
 
@@ -156,7 +160,7 @@ class Utterance:
         parts = [each.span for each in self.clauses] if is_a_reply else [self.whole]
         spans = [Span(part.start + start, part.start + end) for part in parts for start, end in term.find(self[part])]
         # An author or the pack may list such words themselves.
-        hidden = spans and [s for s in matches(self.words["backdrop"], self.text) if self[s].lower() not in term.source]
+        hidden = spans and [each for each in self._backdrops if self[each].lower() not in term.source]
         return [
             s for s in spans if not any(b.start <= s.start < b.end and not (is_a_reply and s.holds(b)) for b in hidden)
         ]

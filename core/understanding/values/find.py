@@ -43,7 +43,7 @@ def select(chart: Chart, symbols: Sequence[str]) -> Iterator[list[Phrase]]:
     """For each chosen span in text order, its phrases of these symbols: by rank, then in the order of `symbols`."""
     order = {symbol: place for place, symbol in enumerate((IDIOM, *symbols))}
     taken_to = 0
-    for start in (each for each in chart.starts if chart.at(each, order) and _may_start(chart.text, each, taken_to)):
+    for start in (each for each in chart.starts if _may_start(chart.text, each, taken_to)):
         phrases = [
             phrase
             for phrase in chart.at(start, order)
